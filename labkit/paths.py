@@ -1,0 +1,8 @@
+"""Where the data and the notebooks are: inside the package if installed, beside it in a clone."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+COURSE = _PACKAGE / "course" if (_PACKAGE / "course").is_dir() else _PACKAGE.parent
+DATA = COURSE / "data"
+NOTEBOOKS = COURSE / "notebooks"

@@ -1,0 +1,1 @@
+"""The command line, marking, demos, and the building of notebooks and site."""
