@@ -21,7 +21,7 @@ def as_numbers(values: ArrayLike, name: str) -> Array:
     except ValueError as error:
         raise ValueError(f"{name} must hold numbers only, in rows of equal length.") from error
     if array.dtype.kind == "c":
-        raise ValueError(f"{name} holds complex numbers. Pass their real part.")
+        raise ValueError(f"Complex data not supported. Pass the real part of {name}.")
     if array.dtype.kind == "f" and array.size:
         largest = float(np.maximum(array.max(), -array.min()))
         if not np.isfinite(largest):
@@ -99,3 +99,19 @@ def as_between(value: Any, name: str, low: float, high: float = np.inf) -> float
         limits = f"above {low:g}" + (f" and below {high:g}" if high < np.inf else "")
         raise ValueError(f"{name} must be a number {limits}, not {value!r}.")
     return float(value)
+
+
+def as_codes(values: ArrayLike, length: int) -> Array:
+    """Return `values` as `(n, length)`: what a model's `transform` gave, to be turned back."""
+    codes = as_rows(values)
+    if codes.shape[1] != length:
+        raise ValueError(
+            f"X has {codes.shape[1]} columns, but this model's codes have {length}. "
+            "Pass what its transform returned."
+        )
+    return codes
+
+
+def float_type(array: Array) -> type[np.floating[Any]]:
+    """The precision to compute in: float32 for data that already is, else float64."""
+    return np.float32 if array.dtype == np.float32 else np.float64

@@ -1,0 +1,69 @@
+"""Sharing work between the processor's cores, on a machine that others may be using too.
+
+NumPy's matrix library (BLAS) splits each product between threads that wait for one another
+by spinning. On a busy server that makes small products dozens of times slower. So BLAS is held
+to one thread while labkit computes, and whole blocks of rows go to ordinary threads instead.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from threading import Lock
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from labkit.waiting import ProgressBar
+
+Result = TypeVar("Result")
+
+_USABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+N_THREADS = min(_USABLE or 1, 8)  # each thread has its own scratch memory
+
+_controller = cache(ThreadpoolController)
+_lock = Lock()
+_holders = 0
+_limit: Any = None
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread. The setting is process-wide, so the last one out restores it."""
+    global _holders, _limit
+    with _lock:
+        if _holders == 0:
+            _limit = _controller().limit(limits=1, user_api="blas")
+        _holders += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if _holders == 0:
+                _limit.restore_original_limits()
+
+
+def map_blocks(
+    work: Callable[[slice], Result], n_rows: int, block_size: int, label: str = "Working"
+) -> list[Result]:
+    """Call `work` on consecutive slices of `range(n_rows)`, and return the results in order."""
+    blocks = [slice(i, min(i + block_size, n_rows)) for i in range(0, n_rows, block_size)]
+    with one_blas_thread():
+        if len(blocks) == 1:
+            return [work(blocks[0])]
+        with ThreadPoolExecutor(N_THREADS) as pool, ProgressBar(label) as bar:
+            results = []
+            try:
+                for result in pool.map(work, blocks):
+                    results.append(result)
+                    bar.update(len(results) / len(blocks))
+            finally:
+                pool.shutdown(cancel_futures=True)  # so that "Interrupt kernel" acts at once
+            return results
+
+
+def rows_per_block(row_length: int, numbers: int = 2**18) -> int:
+    """How many rows hold about `numbers` numbers: by default, a block that fits the cache."""
+    return max(1, numbers // row_length)

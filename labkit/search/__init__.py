@@ -1,0 +1,11 @@
+"""Exact nearest-neighbour search: the one place where labkit is written for speed.
+
+No lesson needs you to read it. It gives the answers of the lessons' plain loops, sooner, by
+one idea: rule out most points with a cheap *lower bound* on their distance, then measure the
+few that remain with the plain float64 formula.
+
+- `exact` is that formula.
+- `screen` makes the lower bounds, out of matrix products.
+- `neighbors` finds the k nearest points, for the overlap rate and k-NN.
+- `centers` follows each point's nearest centre while k-means moves the centres.
+"""

@@ -1,0 +1,22 @@
+"""The plain distance formula, which has the last word in every search."""
+
+import numpy as np
+
+from labkit.cores import rows_per_block
+from labkit.validation import Array
+
+
+def squared_distances(A: Array, i: Array, B: Array, j: Array) -> Array:
+    """`(pairs,)` squared distances in float64, from row `i[p]` of `A` to row `j[p]` of `B`.
+
+    Subtracting first keeps the precision of data far from the origin, and gives equal rows
+    exactly equal distances.
+    """
+    squares = np.empty(len(i))
+    step = rows_per_block(A.shape[1], 2**16)
+    for start in range(0, len(i), step):
+        pairs = slice(start, start + step)
+        differences = A.take(i[pairs], axis=0).astype(np.float64, copy=False)
+        differences -= B.take(j[pairs], axis=0)
+        np.einsum("ij,ij->i", differences, differences, out=squares[pairs])
+    return squares

@@ -1,0 +1,79 @@
+"""Lower bounds on squared distances, as one matrix product.
+
+Since |q − x|² = |q|² + |x|² − 2 q·x, a query written [−2q, |q|², 1] times a point written
+[x, 1, |x|²] is their squared distance. Two changes make it a cheap and certain lower bound:
+
+- The product is rounded, by at most a small share of |q|² + |x|². That share is taken off.
+- A row may be shortened to its leading principal coordinates (lesson 03) plus one number, the
+  length of what was left out. Shortening can bring two rows closer, but never part them.
+"""
+
+import numpy as np
+
+from labkit.cores import map_blocks, rows_per_block
+from labkit.validation import Array
+
+SAMPLE_SIZE = 1024  # rows that are enough to find the middle and the main axes of the data
+KEPT_VARIANCE = 0.93  # less leaves too many points to measure; more makes the product slow
+
+
+class Screen:
+    """Rewrites rows so that `as_queries(Q) @ as_points(X).T` never exceeds |q − x|² / `unit`²."""
+
+    def __init__(self, points: Array, dtype: type[np.floating], shorten: bool = False) -> None:
+        sample = points[:: max(1, len(points) // SAMPLE_SIZE)]
+        # Moving the origin into the data keeps |x|², and so the rounding, small.
+        middle = np.median(sample[:: max(1, len(sample) // 32)], axis=0)
+        self._middle = middle.astype(np.result_type(points.dtype, dtype))
+        spread = float(np.abs(sample - self._middle).max()) or 1.0
+        self.unit = float(2.0 ** np.clip(np.frexp(spread)[1], -100, 100))  # divides exactly
+        self._dtype = dtype
+        self.rounding = 4 * (points.shape[1] + 8) * float(np.finfo(dtype).eps)
+        self._axes = _leading_axes(self._centred(sample)) if shorten else None
+        self.width = 2 + (points.shape[1] if self._axes is None else self._axes.shape[1] + 1)
+
+    def as_points(self, X: Array, out: Array | None = None) -> Array:
+        """`(n, width)`: the rows [x, 1, |x|²]."""
+        rows = np.empty((len(X), self.width), self._dtype) if out is None else out
+        map_blocks(lambda b: self._write(X[b], rows[b]), len(X), rows_per_block(X.shape[1]))
+        return rows
+
+    def as_queries(self, Q: Array) -> Array:
+        """`(m, width)`: the rows [−2q, |q|², 1]."""
+        rows = self.as_points(Q)
+        rows[:, :-2] *= -2
+        rows[:, -2], rows[:, -1] = rows[:, -1].copy(), 1
+        return rows
+
+    def can_hold(self, rows: Array) -> bool:
+        """Whether products of these rewritten rows stay clear of overflow."""
+        return bool(rows[:, -2:].max() < np.finfo(self._dtype).max / 16)
+
+    @np.errstate(over="ignore", invalid="ignore")  # `can_hold` reports it
+    def _write(self, X: Array, rows: Array) -> None:
+        centred = self._centred(X)
+        squares = np.einsum("ij,ij->i", centred, centred)
+        if self._axes is None:
+            rows[:, :-2] = centred
+        else:
+            rows[:, :-3] = leading = centred @ self._axes
+            left_out = squares * (1 + self.rounding) - np.einsum("ij,ij->i", leading, leading)
+            rows[:, -3] = np.sqrt(np.maximum(left_out, 0))
+        rows[:, -2] = 1
+        rows[:, -1] = squares * (1 - self.rounding) - np.finfo(self._dtype).tiny
+
+    def _centred(self, X: Array) -> Array:
+        centred = X - self._middle
+        centred *= 1 / self.unit
+        return centred.astype(self._dtype, copy=False)
+
+
+def _leading_axes(sample: Array) -> Array | None:
+    """`(features, kept)` principal axes of a sample, or None if too many are needed to gain."""
+    sample = sample - sample.mean(axis=0)
+    covariance = sample.T @ sample
+    if not np.isfinite(covariance).all():
+        return None
+    variances, axes = np.linalg.eigh(covariance)
+    kept = 1 + np.searchsorted(np.cumsum(variances[::-1]), KEPT_VARIANCE * variances.sum())
+    return np.ascontiguousarray(axes[:, -kept:]) if kept < 0.6 * len(axes) else None
