@@ -17,7 +17,7 @@ def edge_code(
     """
     images = as_images(images)
     n, height, width = images.shape
-    directions = as_count(directions, "directions", most=360, of="degrees")
+    directions = _as_directions(directions)
     zones = as_count(zones, "zones", most=max(height, width), of="pixels")
     down, across = (soft_zones(side, zones, blur) for side in (height, width))
     codes = np.empty((n, directions, zones, zones), np.float32)
@@ -37,6 +37,7 @@ def edge_planes(images: ArrayLike, directions: int = 8) -> Array:
     Direction 0 is to the right, and the others follow clockwise. A slope that lies between two
     of them is shared out, the nearer getting more.
     """
+    directions = _as_directions(directions)
     down, across = slopes(as_images(images).astype(np.float32, copy=False))
     strength = np.sqrt(down**2 + across**2)
     turn = np.arctan2(down, across) * (directions / (2 * np.pi))
@@ -83,3 +84,9 @@ def balance(codes: ArrayLike, power: float = 0.5) -> Array:
     lengths = np.sqrt(np.vecdot(roots, roots))[:, None]
     roots /= np.where(lengths, lengths, 1)
     return roots
+
+
+def _as_directions(value: int) -> int:
+    if not 2 <= as_count(value, "directions") <= 64:
+        raise ValueError(f"directions must be from 2 to 64, not {value}.")
+    return value

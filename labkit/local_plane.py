@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
 
 from labkit.conventions import encoded_labels, new_rows, training_rows
 from labkit.cores import map_blocks, rows_per_block
@@ -21,18 +22,20 @@ class LocalPlaneClassifier(ClassifierMixin, BaseEstimator):
 
     A class with fewer samples uses all it has. `penalty` is the cost of straying from their
     mean, as a share of the training set's total variance, so the features' unit does not matter.
-    Where the `n_neighbors` nearest samples of all are of one class, it wins without a contest.
+    Planes are only needed in doubt: if the `jury` nearest samples of all agree, their class wins.
     """
 
-    def __init__(self, n_neighbors: int = 30, penalty: float = 0.2) -> None:
+    def __init__(self, n_neighbors: int = 30, penalty: float = 0.2, jury: int = 10) -> None:
         self.n_neighbors = n_neighbors
         self.penalty = penalty
+        self.jury = jury
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Remember the `(n, features)` samples, class by class, given their `(n,)` labels."""
         X = training_rows(self, X)
         self.classes_, self._class_indices = encoded_labels(y, len(X))
         k = min(as_count(self.n_neighbors, "n_neighbors"), len(X))
+        self._jury = min(as_count(self.jury, "jury"), len(X))
         variance = X.var(axis=0, dtype=np.float64).sum()
         self.penalty_ = as_between(self.penalty, "penalty", 0) * (variance or 1)
         self._everyone = KNNClassifier(k).fit(X, self._class_indices)
@@ -44,6 +47,7 @@ class LocalPlaneClassifier(ClassifierMixin, BaseEstimator):
         self, X: ArrayLike | None = None, n_neighbors: int | None = None
     ) -> tuple[Array, Array]:
         """Return `(distances, indices)` of the nearest samples of any class, as in k-NN."""
+        check_is_fitted(self)
         queries = None if X is None else new_rows(self, X)
         return self._everyone.kneighbors(queries, n_neighbors)
 
@@ -54,7 +58,7 @@ class LocalPlaneClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Array:
         """Return the `(m,)` labels."""
         X = new_rows(self, X)
-        ballots = self._class_indices[self._everyone.kneighbors(X)[1]]
+        ballots = self._class_indices[self._everyone.kneighbors(X, self._jury)[1]]
         winners = ballots[:, 0]
         contested = (ballots != winners[:, None]).any(axis=1)
         if contested.any():

@@ -1,5 +1,7 @@
 """Straightening (lesson 07): undo each digit's position, slant and size, judged by its moments."""
 
+from numbers import Real
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -22,10 +24,13 @@ def straighten(
     """
     images = as_images(images)
     reach = as_between(reach, "reach", 0)
-    if not 0 <= stretch <= 1:
+    if not isinstance(stretch, Real) or not 0 <= stretch <= 1:
         raise ValueError(f"stretch must be a number from 0 to 1, not {stretch!r}.")
     if images.min() < 0:
-        raise ValueError("images has negative values. Pass amounts of ink, with 0 for blank paper.")
+        raise ValueError(
+            "images has negative values. Pass amounts of ink, with 0 for blank paper. "
+            "If resizing or rotating made them, use images.clip(min=0)."
+        )
     if max(images.shape[1:]) > 2 * SIDE:  # a thin stroke would slip between the points we read
         images = retina_code(images, SIDE).reshape(-1, SIDE, SIDE)
     steps = reach * ((2 * np.arange(SIDE, dtype=np.float32) + 1) / SIDE - 1)
