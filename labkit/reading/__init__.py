@@ -1,0 +1,1 @@
+"""Reading your own data: files of many digits (CSV, IDX), and pictures of one."""

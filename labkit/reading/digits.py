@@ -1,0 +1,80 @@
+"""Read a data set of small square images from a CSV or IDX file."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from labkit.reading import idx
+from labkit.reading.csv_rows import read_csv
+from labkit.validation import Array
+
+
+def read_digits(
+    path: str | PathLike[str],
+    labels: str | PathLike[str] | None = None,
+    label_column: int | str | None = None,
+    *,
+    transpose: bool = False,
+) -> tuple[Array, Array | None]:
+    """Return `(images, labels)`: uint8 `(n, side, side)`, and `(n,)` or None if there are none.
+
+    `path` is a CSV file with one image a row, or an IDX file; either may be gzipped.
+    `labels` is the IDX file of labels that goes with it.
+    `label_column` is the name or position (0 first, -1 last) of a CSV file's labels.
+    `transpose` swaps each image's rows and columns, which EMNIST needs.
+    """
+    with _opened(path) as stream:
+        if not idx.is_idx(stream.peek(4)):
+            text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
+            images, found = read_csv(text, label_column)
+        elif label_column is None:
+            images, found = idx.read_images(stream), None
+        else:
+            raise ValueError("an IDX file has no label_column. Pass its label file as labels=.")
+    if labels is not None:
+        if found is not None:
+            raise ValueError(f"{path} has labels of its own. Leave out labels=.")
+        with _opened(labels) as stream:
+            found = idx.read_labels(stream, len(images))
+    return np.ascontiguousarray(images.transpose(0, 2, 1) if transpose else images), found
+
+
+@contextmanager
+def _opened(path: str | PathLike[str]) -> Iterator[Any]:
+    """Open a file, unpacked if it is gzipped, and put its name on every complaint about it."""
+    if not isinstance(path, str | PathLike):
+        raise ValueError(f'Pass the name of a file, like "digits.csv", not {type(path).__name__}.')
+    try:
+        with ExitStack() as stack:
+            stream: Any = stack.enter_context(Path(path).expanduser().open("rb"))
+            if stream.peek(2).startswith(b"\x1f\x8b"):
+                stream = stack.enter_context(gzip.open(stream))
+            _refuse_other_formats(stream.peek(512)[:512])
+            yield stream
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise ValueError(f"{path}: the file is cut short or damaged. Download it again.") from error
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _refuse_other_formats(start: bytes) -> None:
+    if not start:
+        raise ValueError("the file is empty. Save or download it again.")
+    if idx.is_idx(start):
+        return
+    if start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+        raise ValueError("this is a web page, not data. Download the file that it links to.")
+    if start.startswith(b"PK\x03\x04"):
+        raise ValueError("this is a zip archive or a workbook. Unzip it, or save it as CSV.")
+    if b"\0" in start:
+        raise ValueError(
+            "this is neither IDX nor UTF-8 text. Save a table (UTF-16 text too) as "
+            '"CSV UTF-8", unpack an archive, or open a picture with read_picture.'
+        )

@@ -1,0 +1,76 @@
+"""IDX, the format of MNIST: two zero bytes, a type, a count of axes, their sizes, the numbers."""
+
+import struct
+from math import prod
+from typing import BinaryIO
+
+import numpy as np
+
+from labkit.reading.pixels import MOST_PIXELS, PIXEL_RULE, is_pixel, is_square
+from labkit.validation import Array, as_images
+
+_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
+
+
+def is_idx(start: bytes) -> bool:
+    """Whether a file that begins with these bytes is an IDX file."""
+    return len(start) >= 3 and start[:2] == b"\0\0" and start[2] in _TYPES
+
+
+def read_images(stream: BinaryIO) -> Array:
+    """Return the uint8 `(n, side, side)` images of an IDX file."""
+    dtype, shape = _header(stream)
+    if len(shape) == 1:
+        raise ValueError("this file holds labels. Call read_digits(image_file, labels=label_file).")
+    if len(shape) > 3 or len(set(shape[1:])) != 1 or not is_square(prod(shape[1:])):
+        raise ValueError(f"its shape is {shape}, but square grey images are (n, side, side).")
+    images = _numbers(stream, dtype, shape)
+    if dtype != np.uint8 and not (fits := is_pixel(images)).all():
+        place = np.unravel_index(fits.argmin(), shape)
+        raise ValueError(f"image {place[0]} has the value {images[place]}. {PIXEL_RULE}")
+    return as_images(images.astype(np.uint8, copy=False))
+
+
+def read_labels(stream: BinaryIO, n_images: int) -> Array:
+    """Return the `(n_images,)` integer labels of an IDX file."""
+    dtype, shape = _header(stream)
+    if shape != (n_images,) or dtype.kind == "f":
+        raise ValueError(
+            f"it holds {dtype.name} values of shape {shape}, but {n_images} images need "
+            f"{n_images} integer labels. Pass the label file that belongs to these images."
+        )
+    return _numbers(stream, dtype, shape).astype(np.int64)
+
+
+def _header(stream: BinaryIO) -> tuple[np.dtype, tuple[int, ...]]:
+    start = bytes(_exactly(stream, 4))
+    if not is_idx(start):
+        raise ValueError("this is not an IDX file. Pass one such as train-labels-idx1-ubyte.gz.")
+    dtype = np.dtype(_TYPES[start[2]])
+    shape = struct.unpack(f">{start[3]}I", _exactly(stream, 4 * start[3]))
+    if not shape or 0 in shape:
+        raise ValueError("its header says that it is empty. Download it again.")
+    if prod(shape) * dtype.itemsize > MOST_PIXELS:
+        raise ValueError(
+            f"its header promises more than the limit of {MOST_PIXELS:,} bytes. "
+            "Download it again if it is damaged, or split it."
+        )
+    return dtype, shape
+
+
+def _numbers(stream: BinaryIO, dtype: np.dtype, shape: tuple[int, ...]) -> Array:
+    content = _exactly(stream, prod(shape) * dtype.itemsize)
+    if stream.read(1):  # reading to the end also makes gzip verify its checksum
+        raise ValueError("the file is longer than its header says. Download it again.")
+    return np.frombuffer(content, dtype).reshape(shape)
+
+
+def _exactly(stream: BinaryIO, size: int) -> bytearray:
+    # In pieces, so that memory follows what the file holds and not what it promises.
+    content = bytearray()
+    while len(content) < size:
+        piece = stream.read(min(size - len(content), 2**20))
+        if not piece:
+            raise EOFError
+        content += piece
+    return content
