@@ -92,7 +92,11 @@ class _Index:
         n, k = len(self.points), squares.shape[1]
         # A tile must be wide enough to offer several first guesses for each neighbour.
         n_tiles = -(-n // max(TILE_SIZE, 8 * k))
-        shape = (n_tiles, min(len(waiting), BLOCK_SIZE, max(16, MOST_BOUNDS // n)), -(-n // n_tiles))
+        shape = (
+            n_tiles,
+            min(len(waiting), BLOCK_SIZE, max(16, MOST_BOUNDS // n)),
+            -(-n // n_tiles),
+        )
         scratch = local()  # reused, because fresh memory is slow to touch
 
         def answer_block(block: slice) -> Array:
