@@ -1,0 +1,47 @@
+"""When two results count as the same: lists or arrays, float32 or float64, it is all one."""
+
+from typing import Any
+
+import numpy as np
+
+from labkit.checker.exercise import Exercise
+from labkit.validation import Array
+
+
+def parts(value: Any, like: Any) -> list[Array] | None:
+    """`value` as float arrays, one for each thing that `like` holds; None if it cannot be that."""
+    if not isinstance(like, tuple):
+        value = (value,)
+    elif not isinstance(value, tuple | list) or len(value) != len(like):
+        return None
+    try:
+        arrays = [np.real_if_close(np.asarray(part), tol=1e6) for part in value]
+        if all(array.dtype.kind in "buif" for array in arrays):
+            return [array.astype(np.float64) for array in arrays]
+    except Exception:  # rows of unequal length, or an object that refuses to be an array
+        pass
+    return None
+
+
+def shapes(value: Any, like: Any) -> list[tuple[int, ...]] | None:
+    arrays = parts(value, like)
+    return None if arrays is None else [array.shape for array in arrays]
+
+
+def same(exercise: Exercise, value: Any, reference: Any) -> bool:
+    """Whether `value` equals `reference`, up to rounding and the exercise's normalisation."""
+    ours, theirs = parts(reference, reference), parts(value, reference)
+    if ours is None or theirs is None or [a.shape for a in ours] != [a.shape for a in theirs]:
+        return False
+    if exercise.normalize:
+        ours, theirs = exercise.normalize(*ours), exercise.normalize(*theirs)
+    return all(_close(a, b, exercise.tolerance) for a, b in zip(theirs, ours, strict=True))
+
+
+def _close(array: Array, reference: Array, tolerance: float) -> bool:
+    largest = np.abs(reference[np.isfinite(reference)]).max(initial=0)
+    return np.allclose(array, reference, rtol=0, atol=tolerance * (largest or 1), equal_nan=True)
+
+
+def as_lists(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(a.tolist() if isinstance(a, np.ndarray) else a for a in arguments)

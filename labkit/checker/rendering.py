@@ -1,0 +1,91 @@
+"""Sentences and values as text and as HTML. Whatever a student wrote stays text."""
+
+import base64
+import io
+import re
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from labkit.checker.comparing import parts
+from labkit.validation import Array
+
+MOST_CHARACTERS = 900
+LARGEST_GRID = 12  # a larger image is drawn without its numbers
+
+
+@dataclass(frozen=True, repr=False)
+class Note:
+    """Something that shows itself as HTML in a notebook, and as text elsewhere."""
+
+    message: str
+    html: str
+
+    def __repr__(self) -> str:
+        return self.message
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+
+def card(headline: str, body: str, color: str) -> str:
+    """A tinted box. It sets no text colour, so it suits the light and the dark theme."""
+    style = f"border-left:5px solid {color};background:{color}1a;padding:.5em .9em;line-height:1.5"
+    classes = "tex2jax_ignore mathjax_ignore"
+    return f'<div class="{classes}" style="{style}"><b>{escape(headline)}</b> {body}</div>'
+
+
+def prose(text: str) -> str:
+    """Escape `text`, and set what stands between backticks as code."""
+    return re.sub(r"`([^`]*)`", r"<code>\1</code>", escape(text))
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, tuple) and len(value) <= 5:
+        return ",\n".join(as_text(part) for part in value)
+    try:
+        if isinstance(value, np.ndarray | np.generic | float):
+            array = np.asarray(value)
+            text = np.array2string(
+                array, 70, precision=4, suppress_small=True, separator=", ", threshold=120
+            )
+            text += "  (uint8)" if array.dtype == np.uint8 else ""
+        else:
+            with np.printoptions(legacy="1.25"):  # 1.5, where NumPy 2 writes np.float64(1.5)
+                text = repr(value)
+    except Exception:
+        text = f"a {type(value).__name__}"
+    return text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + " …"
+
+
+def as_html(value: Any, as_image: bool) -> str:
+    """`value` as a picture if it is 2-D and `as_image`, else as preformatted text."""
+    arrays = parts(value, like=None) if as_image else None
+    if not arrays or arrays[0].ndim != 2 or not 0 < arrays[0].size <= 10**6:
+        return f'<pre style="margin:0;background:none">{escape(as_text(value))}</pre>'
+    image = arrays[0]
+    ink = np.abs(np.nan_to_num(image, posinf=0, neginf=0))
+    shades = (255 - 255 * (ink / (ink.max() or 1))).astype(np.uint8)
+    picture = _grid(image, shades) if max(image.shape) <= LARGEST_GRID else _png(shades)
+    return f" {image.shape[0]} × {image.shape[1]}{picture}"
+
+
+def _grid(image: Array, shades: Array) -> str:
+    cells = "".join(
+        f'<span style="background:rgb({shade},{shade},{shade});outline:1px solid #999;'
+        f'color:{"#000" if shade > 120 else "#fff"}">{round(value, 2):.4g}</span>'
+        for value, shade in zip(image.flat, shades.flat, strict=True)
+    )
+    columns = f"grid-template-columns:repeat({image.shape[1]},3.2em)"
+    return f'<div style="display:grid;{columns};font:11px/3.2em monospace;text-align:center">{cells}</div>'  # noqa: E501
+
+
+def _png(shades: Array) -> str:
+    from PIL import Image  # rarely needed, and slow to import
+
+    Image.fromarray(shades).save(file := io.BytesIO(), "PNG")
+    source = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+    style = "display:block;image-rendering:pixelated;border:1px solid #999"
+    return f'<img alt="the image" width="{6 * shades.shape[1]}" style="{style}" src="{source}">'

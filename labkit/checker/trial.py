@@ -1,0 +1,74 @@
+"""Trying a function on all of an exercise's cases."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from labkit.checker.comparing import as_lists, same, shapes
+from labkit.checker.exercise import Case, Exercise, Function, Mistake
+from labkit.checker.running import Outcome, run
+
+
+@dataclass
+class Attempt:
+    """One case, what it should give, and what it gave."""
+
+    case: Case
+    expected: Any
+    outcome: Outcome
+    changed: list[str]  # arguments that the call changed in place
+    right: bool
+
+
+@dataclass
+class Trial:
+    exercise: Exercise
+    function: Function
+    attempts: list[Attempt]
+    on_lists: bool
+
+    @property
+    def failures(self) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if not attempt.right]
+
+    @property
+    def errors(self) -> list[BaseException]:
+        return [a.outcome.error for a in self.attempts if a.outcome.error is not None]
+
+
+def try_out(exercise: Exercise, function: Function) -> Trial:
+    """Run the cases. Where lists are welcome and arrays raise, keep the better of the two runs."""
+    trials = [_try_out(exercise, function, on_lists=False)]
+    if exercise.lists_welcome and trials[0].errors and not trials[0].attempts[-1].outcome.endless:
+        trials.append(_try_out(exercise, function, on_lists=True))
+    return min(trials, key=lambda trial: (len(trial.failures), len(trial.errors)))
+
+
+def shows_symptom(mistake: Mistake, function: Function, case: Case) -> bool:
+    symptom = mistake.symptom
+    return symptom is not None and bool(run(lambda *args: symptom(function, *args), case).value)
+
+
+def _try_out(exercise: Exercise, function: Function, on_lists: bool) -> Trial:
+    attempts = []
+    for case, expected in zip(exercise.cases, exercise.expected, strict=True):
+        case = as_lists(case) if on_lists else case
+        outcome = run(function, case)
+        arguments = zip(exercise.parameters, outcome.arguments, case, strict=False)
+        changed = [name for name, after, before in arguments if not _unchanged(after, before)]
+        right = outcome.error is None and not changed
+        if exercise.many_answers:
+            right = right and shapes(outcome.value, expected) == shapes(expected, expected)
+            right = right and not any(shows_symptom(m, function, case) for m in exercise.mistakes)
+        else:
+            right = right and same(exercise, outcome.value, expected)
+        attempts.append(Attempt(case, expected, outcome, changed, right))
+        if outcome.endless:
+            break
+    return Trial(exercise, function, attempts, on_lists)
+
+
+def _unchanged(after: Any, before: Any) -> bool:
+    try:
+        return as_lists((after,)) == as_lists((before,))
+    except ValueError:  # an array was put into a list
+        return False

@@ -1,0 +1,88 @@
+"""What `check` returns, and how it reads as text and as HTML."""
+
+from dataclasses import dataclass
+from enum import Enum
+from html import escape
+from typing import Any
+
+from labkit.checker.rendering import as_html, as_text, card, prose
+
+
+class Status(Enum):
+    """Each outcome has its own sign and words, so that colour is never the only difference."""
+
+    NOT_ATTEMPTED = ("○", "not attempted", "#8a8a8a")
+    WRONG = ("✗", "not yet right", "#d55e00")
+    RIGHT = ("✓", "right", "#009e73")
+
+    def __init__(self, sign: str, words: str, color: str) -> None:
+        self.sign, self.words, self.color = sign, words, color
+
+
+@dataclass(frozen=True)
+class Example:
+    """The smallest case on which a function fails."""
+
+    inputs: dict[str, Any]
+    results: dict[str, Any]
+    error: str
+    printed: str
+    images: bool
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """The result of a check: `passed`, `message`, and `mistake`, the name of what went wrong."""
+
+    exercise: str
+    status: Status
+    advice: str
+    mistake: str = ""
+    example: Example | None = None
+    needs_lists: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return self.status is Status.RIGHT
+
+    @property
+    def headline(self) -> str:
+        return f"{self.status.sign} {self.exercise}: {self.status.words}."
+
+    @property
+    def message(self) -> str:
+        lines = [f"{self.headline} {self.advice}"]
+        if example := self.example:
+            lines.append("The smallest input on which it fails:")
+            for name, value in (example.inputs | example.results).items():
+                lines.append(f"  {name} = " + as_text(value).replace("\n", "\n" + " " * len(name)))
+            lines += [example.error, example.printed and f"It printed:\n{example.printed}"]
+        return "\n".join(filter(None, lines))
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return self.message
+
+    def _repr_html_(self) -> str:
+        body = prose(self.advice)
+        if example := self.example:
+            if example.error:
+                body += _verbatim(example.error)
+            body += '<div style="margin-top:.6em">The smallest input on which it fails:</div>'
+            for values in (example.inputs, example.results):
+                cells = "".join(
+                    f"<div><b>{escape(name)}</b>{as_html(value, example.images)}</div>"
+                    for name, value in values.items()
+                )
+                style = "display:flex;flex-wrap:wrap;gap:.4em 2em;margin-top:.4em"
+                body += f'<div style="{style}">{cells}</div>'
+            if example.printed:
+                body += f"<b>It printed</b>{_verbatim(example.printed)}"
+        return card(self.headline, body, self.status.color)
+
+
+def _verbatim(text: str) -> str:
+    style = "margin:.4em 0;white-space:pre-wrap;background:none"
+    return f'<pre style="{style}">{escape(text)}</pre>'

@@ -1,0 +1,259 @@
+"""The exercises of lesson 03: principal component analysis."""
+
+import numpy as np
+from numpy.random import Generator
+
+from labkit.checker.exercise import Case, Function, Mistake, exercise
+from labkit.validation import Array
+
+
+def _cloud(random: Generator, n: int, d: int) -> Array:
+    return random.normal(size=(n, d)) @ random.normal(size=(d, d)) + random.normal(3, 2, d)
+
+
+@exercise(
+    cases=lambda random: [
+        (np.array([[1.0, 2.0], [3.0, 8.0], [5.0, 5.0]]),),
+        *((_cloud(random, n, d),) for n, d in [(4, 2), (3, 3), (2, 5), (9, 4), (30, 6)]),
+    ],
+    mistakes=[
+        Mistake(
+            "You divided by n. This course divides by n − 1.",
+            gives=lambda X: np.cov(X.T, ddof=0),
+        ),
+        Mistake(
+            "The data was not centred. Subtract each column's mean before you multiply.",
+            gives=lambda X: X.T @ X / (len(X) - 1),
+        ),
+        Mistake(
+            "You subtracted one mean for the whole array. Each column has its own: use `axis=0`.",
+            gives=lambda X: (X - X.mean()).T @ (X - X.mean()) / (len(X) - 1),
+        ),
+        Mistake(
+            "The sums of products were never divided. Divide them by n − 1.",
+            gives=lambda X: covariance(X) * (len(X) - 1),
+        ),
+        Mistake(
+            "You compared samples with samples. The covariance compares features, the columns, "
+            "so it is (d, d).",
+            symptom=lambda function, X: np.shape(function(X)) == (len(X), len(X)) != X.shape,
+        ),
+    ],
+    hints=[
+        "Entry (j, k) multiplies centred column j by centred column k, and adds up. Which matrix "
+        "product does that for all j and k?",
+        "Subtract the column means. Multiply the transpose of the result, (d, n), by the result, "
+        "(n, d). Divide by n − 1.",
+        "`X.mean(axis=0)` gives the column means, `.T` transposes and `@` multiplies matrices.",
+    ],
+)
+def covariance(X: Array) -> Array:
+    """Return the covariance matrix of the columns of X, dividing by n - 1.
+
+    X: (n, d) float array, one sample per row, with n >= 2 and d >= 2.
+    Returns an array of shape (d, d).
+    """
+    centred = X - X.mean(axis=0)
+    return centred.T @ centred / (len(X) - 1)
+
+
+def _symmetric_matrices(random: Generator) -> list[Case]:
+    def with_eigenvalues(*values: float) -> Case:
+        axes = np.linalg.qr(random.normal(size=(len(values), len(values))))[0]
+        C = axes * values @ axes.T
+        return ((C + C.T) / 2,)
+
+    return [
+        (np.array([[2.0, 2.0], [2.0, 5.0]]),),
+        with_eigenvalues(1, 6, 3),
+        with_eigenvalues(2, 0, 5, 9),
+        with_eigenvalues(7, 1, 4, 2.5, 10),
+        with_eigenvalues(1, 2, 3, 4, 5, 6, 7),
+    ]
+
+
+def _either_sign(eigenvalues: Array, V: Array) -> list[Array]:
+    """Turn each axis to the same side of a plane that no axis of a case lies in."""
+    return [eigenvalues, V * np.sign(np.sqrt(np.arange(len(V)) + np.pi) @ V)]
+
+
+def _rows_reordered(function: Function, C: Array) -> bool:
+    """Whether V holds the right axes, but with its rows shuffled."""
+    eigenvalues, V = np.real(function(C)[0]), np.real(function(C)[1])
+    for solve in (np.linalg.eigh, np.linalg.eig):
+        found, axes = solve(C)
+        order = np.argsort(-found)
+        if np.allclose(eigenvalues, found[order]) and np.allclose(V, axes[order]):
+            return True
+    return False
+
+
+_ROWS = (
+    "You reordered the rows of V. The axes are its columns: reordering rows scrambles the "
+    "features inside every axis."
+)
+
+
+@exercise(
+    cases=_symmetric_matrices,
+    mistakes=[
+        Mistake(
+            "Your axes are in ascending order. The largest eigenvalue comes first.",
+            gives=np.linalg.eigh,
+        ),
+        Mistake(
+            "You sorted the eigenvalues but not the axes. Column i must go with eigenvalue i.",
+            gives=lambda C: (principal_axes(C)[0], np.linalg.eigh(C)[1]),
+        ),
+        Mistake(
+            "Your axes are the rows of V. They should be its columns.",
+            gives=lambda C: (principal_axes(C)[0], principal_axes(C)[1].T),
+        ),
+        Mistake(_ROWS, symptom=_rows_reordered),
+        Mistake(
+            "Your eigenvalues are not in order. `np.linalg.eig` promises none; sort them, "
+            "largest first, and the columns of V with them.",
+            symptom=lambda function, C: (
+                np.ndim(values := np.real(function(C)[0])) == 1 and np.any(np.diff(values) > 0)
+            ),
+        ),
+    ],
+    hints=[
+        "NumPy finds the eigenvectors for you. Your part is their order: read the help of "
+        "`np.linalg.eigh` to see which it uses.",
+        "Decompose C. Then reverse the eigenvalues, and reverse the columns of V to match.",
+        "`np.linalg.eigh(C)` returns both, ascending. `a[::-1]` reverses the first axis of an "
+        "array; `a[:, order]` reorders its columns.",
+    ],
+    normalize=_either_sign,
+)
+def principal_axes(C: Array) -> tuple[Array, Array]:
+    """Return (eigenvalues, V): the eigenvalues of C, largest first, and their axes.
+
+    C: (d, d) symmetric float array.
+    eigenvalues has shape (d,). V has shape (d, d): its *column* i is the axis, of length 1,
+    that belongs to eigenvalues[i]. Either sign of an axis is right.
+    """
+    eigenvalues, V = np.linalg.eigh(C)  # in ascending order
+    return eigenvalues[::-1], V[:, ::-1]
+
+
+@exercise(
+    cases=lambda random: [
+        (np.array([6.0, 3.0, 1.0]), 0.8),
+        *((np.array([8.0, 4.0, 2.0, 2.0]), share) for share in (0.25, 0.5, 0.75, 0.8, 1.0)),
+        (np.array([0.25, 0.125, 0.125, 0.0, 0.0]), 1.0),
+        (np.array([0.5, 0.5, 0.25, 0.25, 0.25, 0.25]), 0.8),
+        *((np.sort(random.random(20))[::-1] * 9, share) for share in (0.4, 0.9, 0.95)),
+    ],
+    mistakes=[
+        Mistake(
+            "Your count is one too low. Index 0 is the first component, so add 1 to an index.",
+            gives=lambda *case: components_needed(*case) - 1,
+        ),
+        Mistake(
+            "Your count is one too high. Stop at the component that reaches the share.",
+            gives=lambda *case: components_needed(*case) + 1,
+        ),
+        Mistake(
+            "You treated `share` as a percentage. It is a fraction: 0.95 means 95%.",
+            gives=lambda eigenvalues, share: components_needed(eigenvalues, share / 100),
+        ),
+        Mistake(
+            "You compared `share` with the variance itself. Divide by the total variance first.",
+            gives=lambda eigenvalues, share: np.argmax(np.cumsum(eigenvalues) >= share) + 1,
+        ),
+        Mistake(
+            "Your function fails when the share is reached exactly. Reaching it is enough: "
+            "compare with `>=`.",
+            only_when=lambda eigenvalues, share: share in eigenvalues.cumsum() / eigenvalues.sum(),
+        ),
+    ],
+    hints=[
+        "What share of the variance do the first 1, 2, 3, ... components keep together?",
+        "Divide the running totals of the eigenvalues by their sum. Find the first that reaches "
+        "`share`, and turn its index into a count.",
+        "`np.cumsum` gives running totals. `np.argmax` of True and False values finds the "
+        "first True.",
+    ],
+)
+def components_needed(eigenvalues: Array, share: float) -> int:
+    """Return the fewest leading components that keep at least `share` of the variance.
+
+    eigenvalues: (d,) float array, largest first. share: above 0 and at most 1 (0.95 is 95%).
+    """
+    totals = np.cumsum(eigenvalues)
+    return int(np.argmax(totals / totals[-1] >= share)) + 1
+
+
+def _frames(random: Generator) -> list[tuple[Array, Array, Array]]:
+    """`(X, mean, V)`, where the mean is not X's own."""
+    return [
+        (np.array([[4.0, 6.0]]), np.array([1.0, 2.0]), np.array([[0.6], [0.8]])),
+        *(
+            (_cloud(random, n, d), random.normal(2, 1, d), np.linalg.qr(_cloud(random, d, m))[0])
+            for n, d, m in [(3, 2, 1), (3, 3, 3), (1, 5, 2), (6, 4, 2), (8, 7, 3)]
+        ),
+    ]
+
+
+@exercise(
+    cases=_frames,
+    mistakes=[
+        Mistake(
+            "You centred X on its own mean. A single image then always projects to zero. "
+            "Subtract the training mean that you are given.",
+            gives=lambda X, mean, V: (X - X.mean(axis=0)) @ V,
+        ),
+        Mistake(
+            "The data was not centred. Subtract `mean` before you project.",
+            gives=lambda X, mean, V: X @ V,
+        ),
+    ],
+    hints=[
+        "A sample's coordinate along an axis is a dot product. Measured from where?",
+        "Move the origin to `mean`, then take the dot product of every row with every column of V.",
+        "`@` takes an (n, d) and a (d, m) array to an (n, m) one.",
+    ],
+)
+def project(X: Array, mean: Array, V: Array) -> Array:
+    """Return the coordinates of each row of X along the axes V, measured from `mean`.
+
+    X: (n, d) float array; n may be 1. mean: (d,), of the training set. V: (d, m), axes as columns.
+    Returns an array of shape (n, m).
+    """
+    return (X - mean) @ V
+
+
+@exercise(
+    cases=lambda random: [(project(X, mean, V), mean, V) for X, mean, V in _frames(random)],
+    mistakes=[
+        Mistake(
+            "The mean was not added back. The coordinates are measured from it.",
+            gives=lambda T, mean, V: T @ V.T,
+        ),
+        Mistake(
+            "You subtracted the mean again. Undo the centring by adding it.",
+            gives=lambda T, mean, V: T @ V.T - mean,
+        ),
+        Mistake(
+            "You multiplied by V, which goes from features to coordinates. The way back is its "
+            "transpose.",
+            gives=lambda T, mean, V: T @ V + mean,
+        ),
+    ],
+    hints=[
+        "Coordinates are directions for a walk: so far along axis 1, so far along axis 2. Where "
+        "does the walk start?",
+        "Undo the two steps of `project` in reverse order: back to d features, then back to the "
+        "old origin.",
+        "T is (n, m) and the result (n, d), so you need an (m, d) matrix: `.T` transposes.",
+    ],
+)
+def reconstruct(T: Array, mean: Array, V: Array) -> Array:
+    """Return the samples that the coordinates T describe, in the original features.
+
+    T: (n, m) float array. mean: (d,). V: (d, m), axes as columns.
+    Returns an array of shape (n, d).
+    """
+    return T @ V.T + mean

@@ -1,0 +1,614 @@
+"""The exercises of lesson 05: k-means from scratch. Plain lists are welcome in all of them."""
+
+from collections import Counter
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from labkit.checker.exercise import Case, Function, Mistake
+from labkit.checker.exercise import exercise as any_exercise
+from labkit.validation import Array
+
+exercise = partial(any_exercise, lists_welcome=True)
+
+_FIXED_SIZE = (
+    "Your function works only for 8 × 8 images. Take the size from the input, in place of a "
+    "fixed 8 or 64."
+)
+
+
+def _points(random: Generator, *shape: int) -> Array:
+    return random.uniform(-9, 16, shape).round(2)
+
+
+@exercise(
+    cases=lambda random: [
+        (np.array([[1.0, 2.0], [3.0, 4.0]]),),
+        *((_points(random, *shape),) for shape in [(2, 3), (4, 2), (8, 8), (9, 9)]),
+    ],
+    mistakes=[
+        Mistake(
+            "You read the matrix column by column. Read it row by row.",
+            gives=lambda matrix: matrix.T.ravel(),
+        ),
+        Mistake(_FIXED_SIZE, only_when=lambda matrix: matrix.shape != (8, 8)),
+        Mistake(
+            "Your function works only for square matrices. A row's length need not be the "
+            "number of rows.",
+            only_when=lambda matrix: matrix.shape[0] != matrix.shape[1],
+        ),
+    ],
+    hints=[
+        "Read it as you read a page: the first row, then the second.",
+        "Start an empty list. For each row, for each value in it, append the value.",
+        "`values.append(v)` adds to a list; `np.ravel` does the whole job on an array.",
+    ],
+    images=True,
+)
+def to_vector(matrix: Array) -> Array:
+    """Return the values of `matrix`, row by row, as one flat list or array.
+
+    matrix: rows of floats, of any height and width.
+    """
+    return np.array([value for row in matrix for value in row])
+
+
+@exercise(
+    cases=lambda random: [
+        (np.array([1.0, 2.0, 3.0, 4.0]),),
+        *((_points(random, side * side),) for side in (3, 5, 8, 9)),
+    ],
+    mistakes=[Mistake(_FIXED_SIZE, only_when=lambda vector: len(vector) != 64)],
+    hints=[
+        "How long is a row, if the matrix is square?",
+        "Find the side from the length. Row i is the slice that starts at i times the side.",
+        "`math.isqrt(n)` is a whole-number square root; `np.reshape` cuts an array into rows.",
+    ],
+    images=True,
+)
+def to_matrix(vector: Array) -> Array:
+    """Return the square matrix whose values, row by row, are `vector`.
+
+    vector: floats; their number is a square (64, 9, ...).
+    """
+    side = round(len(vector) ** 0.5)
+    return np.array([vector[i * side : (i + 1) * side] for i in range(side)])
+
+
+@exercise(
+    cases=lambda random: [
+        (np.array([1.0, 6.0]), np.array([4.0, 2.0])),
+        (np.array([2.0, 5.0, 1.0]), np.array([2.0, 5.0, 1.0])),
+        *((_points(random, d), _points(random, d)) for d in (3, 5, 64, 70)),
+    ],
+    mistakes=[
+        Mistake(
+            "That is the squared distance. Take the square root.",
+            gives=lambda u, v: distance(u, v) ** 2,
+        ),
+        Mistake(
+            "You added the sizes of the differences. Add their squares, and take one root at "
+            "the end.",
+            gives=lambda u, v: np.abs(u - v).sum(),
+        ),
+        Mistake(
+            "You added the differences before squaring, so they cancel. Square each one first.",
+            gives=lambda u, v: abs((u - v).sum()),
+        ),
+        Mistake(_FIXED_SIZE, only_when=lambda u, v: len(u) != 64),
+    ],
+    hints=[
+        "It is Pythagoras, with as many sides as there are coordinates.",
+        "Add up the squared difference of each pair of coordinates, then take the root of "
+        "the total.",
+        "`zip(u, v)` walks through both at once; or subtract the arrays and use `np.sum`.",
+    ],
+)
+def distance(u: Array, v: Array) -> float:
+    """Return the Euclidean distance between u and v.
+
+    u, v: vectors of floats, of the same length (any length).
+    """
+    return float(np.sqrt(np.sum((u - v) ** 2)))
+
+
+def _counted(rows: Any) -> Counter[tuple[float, ...]]:
+    return Counter(map(tuple, np.asarray(rows, np.float32).tolist()))
+
+
+def _some_row_never_drawn(function: Function, X: Array, k: int, *_: int) -> bool:
+    # With half of the rows drawn each time, a fair draw all but never misses one.
+    drawn = {row for seed in range(40) for row in _counted(function(X, k, seed))}
+    return 2 * k >= len(X) and not drawn >= set(_counted(X))
+
+
+@exercise(
+    cases=lambda random: [
+        (_points(random, 4, 2), 2, 0),
+        *((_points(random, 5, 2), 5, seed) for seed in (1, 2)),
+        (_points(random, 4, 3), 1),
+        (_points(random, 3, 2).repeat(2, axis=0), 6, 3),
+        (_points(random, 12, 3), 9, 7),
+        (_points(random, 30, 2), 10),
+    ],
+    mistakes=[
+        Mistake(
+            "You returned the indices. Return the rows of X that stand at them.",
+            symptom=lambda function, X, k, *seed: np.shape(function(X, k, *seed)) == (k,),
+        ),
+        Mistake(
+            "Your centres are not rows of X. Pick whole samples, and leave their values as "
+            "they are.",
+            symptom=lambda function, X, *rest: set(_counted(function(X, *rest))) - set(_counted(X)),
+        ),
+        Mistake(
+            "The same seed gave different centres. Make the random generator from `seed`, inside "
+            "the function.",
+            symptom=lambda function, *case: not np.array_equal(function(*case), function(*case)),
+        ),
+        Mistake(
+            "The same row was drawn twice. Two equal centres leave one cluster empty: draw "
+            "without replacement.",
+            symptom=lambda function, X, k, *_: any(
+                _counted(function(X, k, seed)) - _counted(X) for seed in range(20)
+            ),
+        ),
+        Mistake(
+            "Some rows can never be chosen. Different seeds should give different draws, from "
+            "all the rows, the first and the last included.",
+            symptom=_some_row_never_drawn,
+        ),
+    ],
+    hints=[
+        "Choose k different row numbers first, and only then fetch the rows.",
+        "Make a random generator from the seed. Draw k of the numbers 0 to n − 1, without "
+        "replacement. Return the rows at those numbers.",
+        "`np.random.default_rng(seed)` makes a generator; its `choice` takes `replace=False`.",
+    ],
+    many_answers=True,
+)
+def random_centers(X: Array, k: int, seed: int = 0) -> Array:
+    """Return the rows of X at k distinct indices, chosen at random: shape (k, d).
+
+    X: n rows of d floats, with 1 <= k <= n.
+    The same seed must give the same rows, and any row must be able to come up.
+    """
+    generator = np.random.default_rng(seed)
+    return X[generator.choice(len(X), size=k, replace=False)]
+
+
+def _scenes(random: Generator) -> list[tuple[Array, Array]]:
+    """`(X, centers)`: plain, tied, with empty clusters, large-valued and 64 wide."""
+    far_away = np.vstack([[90.0, 90.0], _points(random, 2, 2), [-70.0, 80.0]])
+    return [
+        (np.array([[0.0], [2.0], [9.0]]), np.array([[8.0], [3.0]])),
+        (np.array([[2.0, 0.0], [5.0, 1.0], [-2.0, 0.0]]), np.array([[4.0, 0.0], [0.0, 0.0]])),
+        (np.array([[1.0, 1.0], [1.0, 1.0], [3.0, 5.0]]), np.array([[0.0, 2.0], [0.0, 2.0]])),
+        (_points(random, 5, 2), _points(random, 1, 2)),
+        (_points(random, 8, 2), far_away),
+        (_points(random, 12, 3), _points(random, 3, 3)),
+        (_points(random, 10, 4) * 1e5, _points(random, 2, 4) * 1e5),
+        (_points(random, 9, 64), _points(random, 3, 64)),
+        (many := _points(random, 24, 2), many[:12] + 0.1),
+    ]
+
+
+def _distances(x: Array, centers: Array) -> Array:
+    return np.linalg.norm(x - centers, axis=-1)
+
+
+def _is_tied(x: Array, centers: Array) -> bool:
+    return np.sum(_distances(x, centers) == _distances(x, centers).min()) > 1
+
+
+_DISTANCE_FOR_INDEX = (
+    "You returned the distance, not the index. Keep track of which centre is nearest, as well as "
+    "how near it is."
+)
+_TIE = (
+    "A tie went to the later centre. Equal distances go to the lowest index: replace the best so "
+    "far only when a distance is strictly smaller."
+)
+_FAR = (
+    "Your function fails when every centre is far away. Start the best distance so far at "
+    "`np.inf`, not at a number that merely looks large."
+)
+
+
+@exercise(
+    cases=lambda random: [(x, centers) for X, centers in _scenes(random) for x in X[:4]],
+    mistakes=[
+        Mistake(_DISTANCE_FOR_INDEX, gives=lambda *case: _distances(*case).min()),
+        Mistake(
+            "You returned the centre itself. Return its index.",
+            gives=lambda x, centers: centers[nearest_center(x, centers)],
+        ),
+        Mistake(
+            "That is the farthest centre. Look for the smallest distance.",
+            gives=lambda *case: _distances(*case).argmax(),
+        ),
+        Mistake(_TIE, only_when=_is_tied),
+        Mistake(_FAR, only_when=lambda x, centers: np.abs(centers).max() > 1000),
+        Mistake(_FIXED_SIZE, only_when=lambda x, centers: len(x) != 64),
+    ],
+    hints=[
+        "You can measure one distance. You need k of them.",
+        "List the distance from x to each centre, then find the position of the smallest.",
+        "`np.argmin` gives the position of the first smallest value.",
+    ],
+)
+def nearest_center(x: Array, centers: Array) -> int:
+    """Return the index of the centre nearest to x. Equal distances go to the lowest index.
+
+    x: d floats. centers: k rows of d floats.
+    """
+    return int(np.argmin([distance(x, center) for center in centers]))
+
+
+@exercise(
+    cases=_scenes,
+    mistakes=[
+        Mistake(
+            _DISTANCE_FOR_INDEX, gives=lambda X, centers: _distances(X[:, None], centers).min(1)
+        ),
+        Mistake(
+            "You found the nearest point to each centre. Find the nearest centre to each point.",
+            gives=lambda X, centers: assign_clusters(centers, X),
+        ),
+        Mistake(_TIE, only_when=lambda X, centers: any(_is_tied(x, centers) for x in X)),
+        Mistake(_FIXED_SIZE, only_when=lambda X, centers: X.shape[1] != 64),
+    ],
+    hints=[
+        "You have solved this for one point.",
+        "Call `nearest_center` for each row of X, and collect the answers in order.",
+        "`[f(item) for item in items]` builds such a list in one line.",
+    ],
+)
+def assign_clusters(X: Array, centers: Array) -> Array:
+    """Return n integers: for each row of X, the index of its nearest centre.
+
+    X: n rows of d floats. centers: k rows of d floats. Ties go to the lowest index.
+    """
+    return np.array([nearest_center(x, centers) for x in X])
+
+
+def _clusterings(random: Generator) -> list[tuple[Array, Array, Array]]:
+    """`(X, clusters, centers)`, in which not every point belongs to its nearest centre."""
+    scenes = [(X, assign_clusters(X, centers), centers) for X, centers in _scenes(random)]
+    return [*scenes, (_points(random, 9, 2), np.arange(9) % 3, _points(random, 3, 2))]
+
+
+@exercise(
+    cases=lambda random: [
+        (X, clusters, int(i)) for X, clusters, _ in _clusterings(random) for i in set(clusters[:3])
+    ],
+    mistakes=[
+        Mistake(
+            "That is the sum of the members. Divide by their number.",
+            gives=lambda X, clusters, i: X[clusters == i].sum(axis=0),
+        ),
+        Mistake(
+            "You divided by the number of all the points. Divide by the number of members.",
+            gives=lambda X, clusters, i: X[clusters == i].sum(axis=0) / len(X),
+        ),
+        Mistake(
+            "You averaged everything into one number. A centre has one mean for each "
+            "coordinate: use `axis=0`.",
+            gives=lambda X, clusters, i: X[clusters == i].mean(),
+        ),
+        Mistake(
+            "That is the mean of all the points. Keep only those whose cluster is `i`.",
+            gives=lambda X, clusters, i: X.mean(axis=0),
+        ),
+        Mistake(_FIXED_SIZE, only_when=lambda X, clusters, i: X.shape[1] != 64),
+    ],
+    hints=[
+        "Which rows of X belong to cluster i?",
+        "Collect the rows whose entry in `clusters` equals i. Average them coordinate by "
+        "coordinate.",
+        "On arrays, `X[mask]` keeps the rows where `mask` is True; `np.mean` takes `axis=0`.",
+    ],
+)
+def cluster_center(X: Array, clusters: Array, i: int) -> Array:
+    """Return d floats: the mean of the rows of X that belong to cluster i.
+
+    X: n rows of d floats. clusters: n integers. Cluster i has at least one member.
+    """
+    members = X[clusters == i]
+    return members.mean(axis=0)
+
+
+_EMPTY = "Your function fails when a cluster is empty. It has no mean, so it keeps its old centre."
+
+
+@exercise(
+    cases=_clusterings,
+    mistakes=[
+        Mistake(
+            "You returned the old centres. Each should move to the mean of its members.",
+            gives=lambda X, clusters, centers: centers,
+        ),
+        Mistake(_EMPTY, only_when=lambda X, clusters, centers: len(set(clusters)) < len(centers)),
+        Mistake(_FIXED_SIZE, only_when=lambda X, clusters, centers: X.shape[1] != 64),
+    ],
+    hints=[
+        "There must be as many new centres as old ones. What if nobody chose centre i?",
+        "For each i from 0 to k − 1: take `cluster_center` if the cluster has a member, else the "
+        "old centre. Collect them in something new.",
+        "`i in clusters` says whether cluster i has a member.",
+    ],
+)
+def update_centers(X: Array, clusters: Array, centers: Array) -> Array:
+    """Return k new centres: the mean of each cluster. An empty cluster keeps its old centre.
+
+    X: n rows of d floats. clusters: n integers from 0 to k - 1. centers: k rows of d floats.
+    Do not change the caller's `centers`.
+    """
+    moved = centers.copy()
+    for i in range(len(centers)):
+        if i in clusters:
+            moved[i] = cluster_center(X, clusters, i)
+    return moved
+
+
+@exercise(
+    cases=lambda random: [(X, centers, clusters) for X, clusters, centers in _clusterings(random)],
+    mistakes=[
+        Mistake(
+            "The distances are not squared. Inertia adds up their squares.",
+            gives=lambda X, centers, clusters: _distances(X, centers[clusters]).sum(),
+        ),
+        Mistake(
+            "You took the mean. Inertia is the sum over all the points.",
+            gives=lambda X, *rest: inertia(X, *rest) / len(X),
+        ),
+        Mistake(
+            "You measured to each point's nearest centre. Use its own, the one `clusters` names.",
+            gives=lambda X, centers, clusters: inertia(X, centers, assign_clusters(X, centers)),
+        ),
+        Mistake(_FIXED_SIZE, only_when=lambda X, centers, clusters: X.shape[1] != 64),
+    ],
+    hints=[
+        "Point number j belongs to cluster `clusters[j]`. Which centre is that?",
+        "For each point, square its distance to its own centre. Add them all up.",
+        "`zip(X, clusters)` pairs each point with its cluster; on arrays, `centers[clusters]` "
+        "lines up every point's centre.",
+    ],
+)
+def inertia(X: Array, centers: Array, clusters: Array) -> float:
+    """Return the sum of the squared distances from each row of X to its own cluster's centre.
+
+    X: n rows of d floats. centers: k rows of d floats. clusters: n integers from 0 to k - 1.
+    """
+    return float(np.sum((X - centers[clusters]) ** 2))
+
+
+def _slow_scene(random: Generator) -> Case:
+    """Points on a line with all centres at one end: they take many passes to spread out."""
+    X = (np.arange(70) + random.uniform(0, 0.5, 70)).round(3)[:, None]
+    return X, X[:5].copy()
+
+
+def _one_pass(X: Array, centers: Array) -> tuple[Array, Array, list[float]]:
+    clusters = assign_clusters(X, centers)
+    centers = update_centers(X, clusters, centers)
+    return centers, clusters, [inertia(X, centers, clusters)]
+
+
+def _recorded_before_updates(X: Array, centers: Array) -> tuple[Array, Array, list[float]]:
+    last_centers, clusters, passes = kmeans(X, centers)
+    inertias = []
+    for _ in passes:
+        inertias.append(inertia(X, centers, assign_clusters(X, centers)))
+        centers = _one_pass(X, centers)[0]
+    return last_centers, clusters, inertias
+
+
+def _stops_after(function: Function, X: Array, centers: Array, passes: range) -> bool:
+    """Whether the centres are those of an unfinished run, of a number of passes in `passes`."""
+    found, finished = function(X, centers)[0], kmeans(np.array(X), np.array(centers))[0]
+    for done in range(1, passes.stop):
+        centers = _one_pass(np.array(X), np.array(centers))[0]
+        if done in passes and np.allclose(found, centers) and not np.allclose(found, finished):
+            return True
+    return False
+
+
+_ONE_PASS = (
+    "You ran one iteration only. Moving the centres changes who is nearest to them: repeat until "
+    "no assignment changes. (Is `return` inside the loop, or do you compare the clusters with "
+    "themselves?)"
+)
+
+
+@exercise(
+    cases=lambda random: [
+        (np.array([[0.0], [1.0], [7.0], [10.0]]), np.array([[0.0], [1.0]])),
+        *_scenes(random)[1:-1],
+        _slow_scene(random),
+    ],
+    mistakes=[
+        Mistake(_ONE_PASS, gives=_one_pass),
+        Mistake(
+            "The last pass is missing from your inertias. Record it too, although it changes "
+            "nothing: test whether to stop only after recording.",
+            gives=lambda *case: (*kmeans(*case)[:2], kmeans(*case)[2][:-1]),
+        ),
+        Mistake(
+            "You recorded the inertia before moving the centres. Record it after each update.",
+            gives=_recorded_before_updates,
+        ),
+        Mistake(
+            "You returned only the last inertia. Return the list, with one for each pass.",
+            gives=lambda *case: (*kmeans(*case)[:2], kmeans(*case)[2][-1]),
+        ),
+        Mistake(
+            "Your three results are in the wrong order. Return centres, clusters, inertias.",
+            gives=lambda *case: tuple(kmeans(*case)[i] for i in (1, 0, 2)),
+        ),
+        Mistake(
+            "You stopped before the clusters had settled. Use no fixed number of passes: go on "
+            "until no assignment at all changes.",
+            symptom=lambda function, *case: _stops_after(function, *case, range(1, 40)),
+        ),
+        Mistake(
+            "You went on after the clusters had settled. Stop at the first pass whose "
+            "assignments equal those of the pass before.",
+            symptom=lambda function, X, centers: (
+                len(function(X, centers)[2]) > len(kmeans(np.array(X), np.array(centers))[2])
+            ),
+        ),
+        Mistake(
+            _EMPTY,
+            only_when=lambda X, centers: len(set(assign_clusters(X, centers))) < len(centers),
+        ),
+    ],
+    hints=[
+        "One pass is three calls to functions you have written. What must you remember from the "
+        "pass before, to know when to stop?",
+        "In a `while True` loop: assign, update, append the inertia. If the clusters equal the "
+        "previous ones, return. Otherwise remember them. Before the first pass there are none.",
+        "`np.array_equal(a, b)` compares whole lists or arrays, and is False if one is None.",
+    ],
+)
+def kmeans(X: Array, centers: Array) -> tuple[Array, Array, list[float]]:
+    """Run k-means from the given centres. Return (centers, clusters, inertias).
+
+    X: n rows of d floats. centers: k rows of d floats; do not change the caller's.
+    One pass assigns the points, updates the centres, and then records the inertia.
+    Stop after the first pass whose assignments equal those of the pass before. That pass is
+    recorded too, so the last two inertias are equal.
+    """
+    previous, inertias = None, []
+    while True:
+        clusters = assign_clusters(X, centers)
+        centers = update_centers(X, clusters, centers)
+        inertias.append(inertia(X, centers, clusters))
+        if previous is not None and np.array_equal(clusters, previous):
+            return centers, clusters, inertias
+        previous = clusters
+
+
+def _has_tied_name(clusters: Array, labels: Array, k: int) -> bool:
+    counts = [np.bincount(labels[clusters == i]) for i in set(clusters)]
+    return any(np.sum(count == count.max()) > 1 for count in counts)
+
+
+@exercise(
+    cases=lambda random: [
+        (np.array(clusters), np.array(labels), k)
+        for clusters, labels, k in [
+            ([0, 1, 1, 1], [4, 2, 9, 9], 2),
+            ([0, 0, 1, 1], [8, 3, 5, 5], 2),
+            ([0, 2, 2, 2], [0, 7, 1, 1], 3),
+            ([1, 1, 1, 0, 0], [9, 6, 6, 2, 2], 4),
+            ([0, 0, 0, 0, 1, 1], [9, 1, 9, 1, 8, 0], 2),
+            ([2, 0, 1, 1, 1, 2, 0], [3, 3, 5, 0, 0, 3, 3], 3),
+            (np.arange(36) % 12, np.arange(36) % 12 * 7 % 10, 12),
+        ]
+    ],
+    mistakes=[
+        Mistake(
+            "You averaged the labels. They are names, not amounts: take the most frequent one.",
+            gives=lambda clusters, labels, k: [
+                labels[clusters == i].mean() if i in clusters else -1 for i in range(k)
+            ],
+        ),
+        Mistake(
+            "You returned how often the winning label occurs. Return the label.",
+            gives=lambda clusters, labels, k: [
+                np.bincount(labels[clusters == i]).max() if i in clusters else -1 for i in range(k)
+            ],
+        ),
+        Mistake(
+            "Your function fails when a cluster is empty. Its name is −1, and there are always "
+            "k names.",
+            only_when=lambda clusters, labels, k: len(set(clusters)) < k,
+        ),
+        Mistake(
+            "A tie went to the wrong label. Of equally frequent labels, take the smallest.",
+            only_when=_has_tied_name,
+        ),
+    ],
+    hints=[
+        "For one cluster: which labels do its members have?",
+        "For each i from 0 to k − 1, count how often each label occurs among the members. No "
+        "members gives −1; otherwise take the first label with the highest count.",
+        "`np.bincount(values)` counts each of 0, 1, 2, ...; `np.argmax` finds the first maximum.",
+    ],
+)
+def name_clusters(clusters: Array, labels: Array, k: int) -> Array:
+    """Return k integers: the most frequent label in each cluster, or -1 if it is empty.
+
+    clusters: n integers from 0 to k - 1. labels: n integers from 0 to 9.
+    A tie goes to the smallest label.
+    """
+    names = np.full(k, -1)
+    for i in range(k):
+        if i in clusters:
+            names[i] = np.bincount(labels[clusters == i]).argmax()
+    return names
+
+
+@exercise(
+    cases=lambda random: [
+        (x, centers, (7 + 3 * np.arange(len(centers))) % 10)
+        for X, centers in _scenes(random)
+        for x in X[:3]
+    ],
+    mistakes=[
+        Mistake(
+            "You returned the cluster's index. Look up its name.",
+            gives=lambda x, centers, names: nearest_center(x, centers),
+        ),
+        Mistake(_TIE, only_when=lambda x, centers, names: _is_tied(x, centers)),
+    ],
+    hints=[
+        "Which cluster would x join?",
+        "Find the index of the nearest centre, and use it to pick from `names`.",
+        "Your own `nearest_center` is the only call you need.",
+    ],
+)
+def predict_digit(x: Array, centers: Array, names: Array) -> int:
+    """Return the name of the centre nearest to x. Equal distances go to the lowest index.
+
+    x: d floats. centers: k rows of d floats. names: k integers.
+    """
+    return int(names[nearest_center(x, centers)])
+
+
+@exercise(
+    cases=lambda random: [
+        (np.array([3, 1, 4, 1]), np.array([3, 7, 4, 1])),
+        (np.arange(5), np.arange(5)),
+        (np.arange(5), np.arange(5) + 1),
+        *((random.integers(0, 3, n), random.integers(0, 3, n)) for n in (7, 31)),
+    ],
+    mistakes=[
+        Mistake(
+            "That is the error rate. Accuracy is the share that is right.",
+            gives=lambda *case: 1 - accuracy(*case),
+        ),
+        Mistake(
+            "That is a percentage. Return a share between 0 and 1.",
+            gives=lambda *case: 100 * accuracy(*case),
+        ),
+        Mistake(
+            "That is a count. Divide by the number of predictions.",
+            gives=lambda predicted, truth: np.sum(predicted == truth),
+        ),
+    ],
+    hints=[
+        "Out of all the predictions, how many are right?",
+        "Count the positions at which the two agree, and divide by the length.",
+        "On arrays, `a == b` compares position by position, and `np.mean` gives the share of True.",
+    ],
+)
+def accuracy(predicted: Array, truth: Array) -> float:
+    """Return the share, from 0 to 1, of predictions that equal the truth.
+
+    predicted, truth: n integers each, with n >= 1.
+    """
+    return float(np.mean(predicted == truth))
