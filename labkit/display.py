@@ -1,0 +1,24 @@
+"""What figures and explorers have in common: their colours, and how a picture is shown."""
+
+import base64
+from html import escape
+from typing import Any
+
+# Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
+BLUE, ORANGE, GREEN, PINK, GOLD, SKY = COLORS = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+)
+
+
+def picture_bundle(png: bytes, alt: str, width: int) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Jupyter's `(data, metadata)` for a picture. JupyterLab gives alt text only to HTML."""
+    encoded = base64.b64encode(png).decode()
+    source = f"data:image/png;base64,{encoded}"
+    html = f'<img alt="{escape(alt)}" width="{width}" style="max-width:100%" src="{source}">'
+    data = {"text/html": html, "image/png": encoded, "text/plain": alt}
+    return data, {"image/png": {"width": width, "alt": alt}}

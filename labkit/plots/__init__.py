@@ -1,0 +1,20 @@
+"""The lessons' figures. Each function shows one at once; `alt` describes it to a screen reader."""
+
+from labkit.plots.charts import curves, error_bars, matrix
+from labkit.plots.images import digits, image_rows, pixel_values, round_trip
+from labkit.plots.plane import clusters, directions, neighbor_arrows
+from labkit.plots.tables import table
+
+__all__ = [
+    "clusters",
+    "curves",
+    "digits",
+    "directions",
+    "error_bars",
+    "image_rows",
+    "matrix",
+    "neighbor_arrows",
+    "pixel_values",
+    "round_trip",
+    "table",
+]

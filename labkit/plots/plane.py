@@ -1,0 +1,74 @@
+"""Toy examples with two features, where distances and directions can be seen."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from labkit.display import BLUE, COLORS, ORANGE
+from labkit.plots.figure import MARKERS, shown_figure
+from labkit.validation import Array
+
+
+def neighbor_arrows(panels: Mapping[str, tuple[Array, Array, Array]], *, alt: str) -> None:
+    """For each `(X, labels, nearest)`, draw an arrow from every point to `X[nearest]`.
+
+    Arrows that cross to another class are black and bold.
+    """
+    with _panels(panels, alt) as all_axes:
+        for axes, (X, labels, nearest) in zip(all_axes, panels.values(), strict=True):
+            _groups(axes, X, labels, size=36)
+            for start, end, crosses in zip(X, X[nearest], labels != labels[nearest], strict=True):
+                color, width = ("black", 1.8) if crosses else ("#aaaaaa", 0.9)
+                arrow = {"arrowstyle": "->", "color": color, "linewidth": width}
+                axes.annotate("", tuple(end), tuple(start), arrowprops=arrow)
+        all_axes[0].legend(frameon=True)
+
+
+def directions(X: Array, panels: Mapping[str, Array], *, alt: str) -> None:
+    """For each unit vector, show the `(n, 2)` points and their shadows on a line along it."""
+    mean = X.mean(axis=0)
+    with _panels(panels, alt) as all_axes:
+        for axes, direction in zip(all_axes, panels.values(), strict=True):
+            shadows = mean + np.outer((X - mean) @ direction, direction)
+            drops = list(np.stack([X, shadows], axis=1))
+            axes.add_collection(LineCollection(drops, color="#cccccc", linewidth=0.7, zorder=1))
+            axes.axline(mean, mean + direction, color=ORANGE, linewidth=1)
+            axes.scatter(*X.T, s=14, color=BLUE)
+            axes.scatter(*shadows.T, s=14, color=ORANGE, marker="s")
+
+
+def clusters(X: Array, panels: Mapping[str, tuple[Array | None, Array]], *, alt: str) -> None:
+    """For each `(clusters, centers)`, show the `(n, 2)` points by cluster, and the centres."""
+    with _panels(panels, alt) as all_axes:
+        for axes, (assigned, centers) in zip(all_axes, panels.values(), strict=True):
+            if assigned is None:
+                axes.scatter(*X.T, s=14, color="#999999")
+            else:
+                _groups(axes, X, assigned, size=14)
+            axes.scatter(
+                *np.transpose(centers), s=150, marker="X", color="black", edgecolor="white"
+            )
+
+
+@contextmanager
+def _panels(titles: Mapping[str, Any], alt: str) -> Iterator[list[Axes]]:
+    inches = min(4.0, 8.6 / len(titles))
+    with shown_figure(inches * len(titles), inches + 0.35, alt) as figure:
+        row = list(figure.subplots(1, len(titles), sharex=True, sharey=True, squeeze=False)[0])
+        yield row
+        # The same scale on both axes, or distances and right angles would mislead.
+        limits = np.array([row[0].get_xlim(), row[0].get_ylim()])
+        middle, reach = limits.mean(axis=1), np.ptp(limits, axis=1).max() / 2 * np.array([-1, 1])
+        for axes, title in zip(row, titles, strict=True):
+            axes.set(title=title, xlabel="feature 1", aspect="equal")
+        row[0].set(ylabel="feature 2", xlim=middle[0] + reach, ylim=middle[1] + reach)
+
+
+def _groups(axes: Axes, X: Array, groups: Array, size: int) -> None:
+    for group in np.unique(groups):
+        color, marker = COLORS[group % len(COLORS)], MARKERS[group % len(MARKERS)]
+        axes.scatter(*X[groups == group].T, size, color, marker=marker, label=f"class {group}")

@@ -1,0 +1,93 @@
+"""The autoencoder explorer: trains a new network for each setting, and shows it learning."""
+
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+import labkit
+from labkit.validation import Array
+from labkit.widgets.canvas import Canvas
+from labkit.widgets.chart import Chart
+from labkit.widgets.controls import stepper
+from labkit.widgets.explorer import Explorer, Frame, Frames, Memo
+from labkit.widgets.pictures import pictures
+
+HIDDEN_SIZES = (2, 4, 8, 16, 25, 32, 48, 64, 96, 128)
+TARGETS = (0.02, 0.05, 0.15, 0.3, "none")
+N_SHOWN = 8
+SECONDS_A_FRAME = 0.2  # drawing more often would slow the training
+
+
+@dataclass
+class _Training:
+    """What has been learnt so far. `curve` holds (per cent of the training done, error)."""
+
+    curve: list[tuple[float, float]] = field(default_factory=list)
+    rebuilt: Array | None = None
+    filters: Array | None = None
+
+
+def autoencoder_explorer(
+    images: ArrayLike | None = None, labels: ArrayLike | None = None
+) -> Explorer:
+    """Vary the hidden size and the sparsity target, training on all the 20 × 20 centred images."""
+    data = pictures(images, labels, at_least=2)
+    size = min(20, *data.images.shape[1:])
+    X = data.codes(size)
+    shown = X[data.examples(N_SHOWN)]
+    # PCA's error is the variance that it leaves out, here in the autoencoder's scaled units.
+    variances = labkit.PCA(size * size).fit(X).explained_variance_ / (float(np.ptp(X)) or 1) ** 2
+    variances *= (len(X) - 1) / len(X)
+    trained = Memo(len(HIDDEN_SIZES) * len(TARGETS))
+
+    def frame(hidden: int, training: _Training, finished: bool) -> Frame:
+        canvas, floor = Canvas(330), variances[hidden:].sum()
+        for y, title, tiles, full_ink in [
+            (22, "Images", shown, 1),
+            (124, f"Rebuilt from {hidden} numbers", training.rebuilt, 1),
+            (226, "What the first units look for (red: ink, blue: paper)", training.filters, None),
+        ]:
+            canvas.heading(16, y, title)
+            squares = [None] * len(shown) if tiles is None else tiles.reshape(-1, size, size)
+            canvas.image_row(16, y + 16, 62, squares, full_ink)
+        x, y_axis = ("training done, %", 0, 100), ("reconstruction error", 0, variances.sum())
+        chart = Chart(canvas, (556, 10, 316, 314), "Learning curve", x, y_axis)
+        chart.level(floor, "PCA")
+        chart.curve(training.curve)
+        caption = f"Hidden size {hidden}, {len(X):,} images"
+        if training.curve:
+            caption += (
+                f": error {training.curve[-1][1]:.1f} on the latest batches; PCA {floor:.1f}."
+            )
+        facts = {"rebuilt": training.rebuilt, "floor": floor, "curve": training.curve}
+        return Frame(canvas, caption, "" if finished else "Training", facts)
+
+    def draw(hidden: int, target: Any) -> Frames:
+        training = trained.get((hidden, target))
+        if training is None:
+            training = _Training()
+            yield frame(hidden, training, finished=False)
+            sparsity = {"sparsity_weight": 0} if target == "none" else {"sparsity_target": target}
+            model = labkit.SparseAutoencoder(hidden, random_state=0, **sparsity)
+            next_frame = 0.0
+            for done, error in model.fit_in_steps(X, every=25):
+                training.curve.append((100 * done, error))
+                if done < 1 and monotonic() < next_frame:
+                    yield None
+                    continue
+                training.rebuilt = model.inverse_transform(model.transform(shown))
+                training.filters = model.coefs_[0].T[:N_SHOWN].copy()
+                if done < 1:
+                    yield frame(hidden, training, finished=False)
+                next_frame = monotonic() + SECONDS_A_FRAME
+            trained.keep((hidden, target), training)
+        yield frame(hidden, training, finished=True)
+
+    controls = {
+        "hidden": stepper("Hidden size", HIDDEN_SIZES, 25),
+        "target": stepper("Sparsity target", TARGETS, 0.15),
+    }
+    return Explorer(draw, controls)

@@ -1,0 +1,127 @@
+"""Drawing quickly enough for a slider: a few milliseconds a picture, on any thread.
+
+A picture has one byte a pixel, which is what makes it quick to encode. Low values run from
+paper to ink, so that letters have smooth edges; the rest are colours.
+"""
+
+import io
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from labkit.display import COLORS
+from labkit.validation import Array
+
+WIDTH = 880  # in screen pixels, as all lengths here are
+SHARPNESS = 2  # picture pixels to a screen pixel
+
+PAPER, FAINT, GREY, INK = 0, 16, 60, 159
+ZERO, SIGNED_STEPS = 200, 40  # the shades of signed values lie on either side of ZERO
+ACCENTS = BLUE, ORANGE, GREEN, PINK, GOLD, SKY = range(241, 247)
+
+_PALETTE = np.vstack(
+    [
+        np.linspace([255, 255, 255], [20, 20, 20], INK + 1),
+        np.linspace([5, 70, 140], [255, 255, 255], SIGNED_STEPS, endpoint=False),
+        np.linspace([255, 255, 255], [170, 30, 20], SIGNED_STEPS + 1),
+        [ImageColor.getrgb(color) for color in COLORS],
+    ]
+).astype(np.uint8)
+
+Point = tuple[float, float]
+
+
+class Canvas:
+    """A white card, `WIDTH` wide. It is legible in the dark theme too."""
+
+    def __init__(self, height: int) -> None:
+        self._picture = Image.new("L", (WIDTH * SHARPNESS, height * SHARPNESS), PAPER)
+        self._pen = ImageDraw.Draw(self._picture)
+
+    def text(
+        self, x: float, y: float, words: Any, align: float = 0, size: int = 14, shade: int = INK
+    ) -> None:
+        """Write one line, centred on `y`. `align` is 0 to start at `x`, 0.5 to centre, 1 to end."""
+        mask = _lettering(str(words), size, bold=False)
+        self._stamp(mask, x, y, align, shade)
+
+    def heading(self, x: float, y: float, words: str, align: float = 0) -> None:
+        self._stamp(_lettering(words, 15, bold=True), x, y, align, INK)
+
+    def upright_text(self, x: float, y: float, words: str) -> None:
+        """Write upwards, centred on the point, as beside a vertical axis."""
+        mask = _lettering(words, 14, bold=False).transpose(Image.Transpose.ROTATE_90)
+        self._stamp(mask, x, y, 0.5, INK)
+
+    def line(self, points: Iterable[Point], color: int = INK, width: float = 1) -> None:
+        scaled = [(x * SHARPNESS, y * SHARPNESS) for x, y in points]
+        self._pen.line(scaled, color, round(width * SHARPNESS), joint="curve")
+
+    def dot(self, x: float, y: float, radius: float, color: int) -> None:
+        self._pen.circle((x * SHARPNESS, y * SHARPNESS), radius * SHARPNESS, color)
+
+    def box(
+        self, x: float, y: float, width: float, height: float, color: int, edge: float = 0
+    ) -> None:
+        """A filled rectangle, or its outline if `edge` gives a thickness."""
+        corners = [round(value * SHARPNESS) for value in (x, y, x + width, y + height)]
+        self._pen.rectangle(corners, None if edge else color, color, round(edge * SHARPNESS))
+
+    def image(
+        self, x: float, y: float, side: float, values: Array | None, full_ink: float | None = 1
+    ) -> None:
+        """Fill a square with 2-D `values`, or leave it empty for None.
+
+        With `full_ink=None` the values are signed: red above zero and blue below.
+        """
+        if values is not None:
+            if full_ink is None:
+                shades = ZERO + SIGNED_STEPS * values / (np.abs(values).max() or 1)
+            else:
+                shades = INK * np.clip(values / full_ink, 0, 1)
+            tile = Image.fromarray(np.rint(shades).astype(np.uint8))
+            tile = tile.resize((round(side * SHARPNESS),) * 2, Image.Resampling.NEAREST)
+            self._picture.paste(tile, (round(x * SHARPNESS), round(y * SHARPNESS)))
+        self.box(x, y, side, side, GREY, edge=0.5)
+
+    def image_row(
+        self,
+        x: float,
+        y: float,
+        side: float,
+        images: Sequence[Array | None] | Array,
+        full_ink: float | None = 1,
+    ) -> None:
+        for i, values in enumerate(images):
+            self.image(x + i * (side + 4), y, side, values, full_ink)
+
+    def png(self) -> bytes:
+        picture = self._picture.copy()
+        picture.putpalette(_PALETTE.tobytes())
+        picture.save(file := io.BytesIO(), "PNG", compress_level=1)
+        return file.getvalue()
+
+    def _stamp(self, mask: Image.Image, x: float, y: float, align: float, shade: int) -> None:
+        corner = round(x * SHARPNESS - align * mask.width), round(y * SHARPNESS - mask.height / 2)
+        self._picture.paste(shade, corner, mask)
+
+
+@lru_cache(maxsize=1024)
+def _lettering(words: str, size: int, bold: bool) -> Image.Image:
+    font = _font(size, bold)
+    words = " ".join(words[:120].splitlines())
+    mask = Image.new("L", (int(font.getlength(words)) + 2, sum(font.getmetrics())))
+    ImageDraw.Draw(mask).text((1, 0), words, 255, font)
+    return mask
+
+
+@lru_cache
+def _font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
+    name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
+    path = Path(matplotlib.get_data_path(), "fonts", "ttf", name)
+    return ImageFont.truetype(path, size * SHARPNESS, layout_engine=ImageFont.Layout.BASIC)

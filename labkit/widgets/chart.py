@@ -1,0 +1,78 @@
+"""Labelled axes on a canvas."""
+
+from collections.abc import Callable, Iterable
+
+from matplotlib.ticker import MaxNLocator
+
+from labkit.widgets.canvas import BLUE, FAINT, GREY, INK, ORANGE, PAPER, Canvas, Point
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+class Chart:
+    """Axes that fill `area` (x, y, width, height), their title and labels included.
+
+    `x` and `y` are each `(label, lowest, highest)`; `x` is marked at whole numbers.
+    """
+
+    def __init__(
+        self,
+        canvas: Canvas,
+        area: tuple[float, float, float, float],
+        title: str,
+        x: tuple[str, float, float],
+        y: tuple[str, float, float],
+        y_text: Callable[[float], str] = "{:.4g}".format,
+    ) -> None:
+        self._canvas = canvas
+        self._left, self._right = area[0] + 68, area[0] + area[2] - 14
+        self._top, self._bottom = area[1] + 36, area[1] + area[3] - 46
+        self._x_range = x[1], x[2] if x[2] > x[1] else x[1] + 1
+        self._y_range = y[1], y[2] if y[2] > y[1] else y[1] + 1
+        middle = (self._left + self._right) / 2
+        canvas.heading(middle, area[1] + 12, title, align=0.5)
+        canvas.text(middle, self._bottom + 34, x[0], align=0.5)
+        canvas.upright_text(area[0] + 10, (self._top + self._bottom) / 2, y[0])
+        for tick in _ticks(*self._y_range, whole=False):
+            _, height = self._place(x[1], tick)
+            canvas.line([(self._left, height), (self._right, height)], FAINT)
+            canvas.text(self._left - 5, height, y_text(tick), align=1, size=13)
+        for tick in _ticks(*self._x_range, whole=True):
+            across, _ = self._place(tick, y[1])
+            canvas.line([(across, self._bottom), (across, self._bottom + 4)])
+            canvas.text(across, self._bottom + 14, f"{tick:g}", align=0.5, size=13)
+        canvas.line(
+            [(self._left, self._top), (self._left, self._bottom), (self._right, self._bottom)]
+        )
+
+    def curve(self, points: Iterable[Point], color: int = BLUE, dots: bool = False) -> None:
+        places = [self._place(*point) for point in points]
+        self._canvas.line(places, color, width=2)
+        for place in places if dots else []:
+            self._canvas.dot(*place, 3.5, color)
+
+    def mark(self, x: float, y: float) -> None:
+        """Ring the point that the controls have chosen."""
+        for radius, color in ((8, ORANGE), (5, PAPER), (3, INK)):
+            self._canvas.dot(*self._place(x, y), radius, color)
+
+    def level(self, y: float, label: str) -> None:
+        """A horizontal line to compare with, named beneath."""
+        _, height = self._place(0, y)
+        self._canvas.line([(self._left, height), (self._right, height)], GREY, width=2)
+        self._canvas.text(self._left + 6, min(height + 11, self._bottom - 10), label, size=13)
+
+    def _place(self, x: float, y: float) -> Point:
+        (x_low, x_high), (y_low, y_high) = self._x_range, self._y_range
+        across, up = (x - x_low) / (x_high - x_low), min((y - y_low) / (y_high - y_low), 1)
+        return (
+            self._left + across * (self._right - self._left),
+            self._bottom - up * (self._bottom - self._top),
+        )
+
+
+def _ticks(low: float, high: float, whole: bool) -> list[float]:
+    ticks = MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
+    return [tick for tick in ticks if low - 1e-9 <= tick <= high + 1e-9]

@@ -1,0 +1,132 @@
+"""The k-NN explorer: one test digit's neighbours and their vote, and the error against k."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+import labkit
+from labkit.validation import Array
+from labkit.widgets.canvas import BLUE, ORANGE, Canvas
+from labkit.widgets.chart import Chart, percent
+from labkit.widgets.controls import menu, slider
+from labkit.widgets.explorer import Explorer, Frame, Frames, Memo
+from labkit.widgets.pictures import Pictures, pictures
+
+FEATURES = ("pixels", "retina", "PCA", "autoencoder")
+MOST_NEIGHBORS = 25
+MOST_VALIDATION = 5000
+MOST_TESTS = 300
+
+
+@dataclass
+class _Neighbors:
+    of_tests: Array  # (tests, most k) indices
+    errors: Array  # (most k,) on the validation images
+
+
+def knn_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = None) -> Explorer:
+    """Vary k, the features and the test digit.
+
+    The error is measured on training images that are held back, so k may be chosen from it.
+    Of your own images, the last few serve as the test digits.
+    """
+    data = pictures(images, labels, needs_labels=True, at_least=10)
+    n_tests = min(MOST_TESTS, len(data.images) // 10)
+    if images is None:
+        test_images, test_labels = labkit.load_mnist("test")
+        data.images = np.concatenate([data.images, test_images[:n_tests]])
+        data.labels = np.concatenate([data.labels, test_labels[:n_tests]])
+    first_test = len(data.images) - n_tests
+    n_voters = first_test - min(MOST_VALIDATION, first_test // 4)
+    most_k = min(MOST_NEIGHBORS, n_voters)
+    classes, class_of = np.unique(data.labels, return_inverse=True)
+    found = Memo(len(FEATURES))
+
+    def search(features: str) -> _Neighbors:
+        X = _features(data, features, n_voters)
+        model = labkit.KNNClassifier(most_k).fit(X[:n_voters], class_of[:n_voters])
+        _, indices = model.kneighbors(X[n_voters:])
+        votes, errors = np.zeros((first_test - n_voters, len(classes)), int), []
+        for ballots in class_of[indices[:-n_tests]].T:  # one more neighbour each time
+            votes[np.arange(len(votes)), ballots] += 1
+            errors.append(np.mean(votes.argmax(axis=1) != class_of[n_voters:first_test]))
+        return _Neighbors(indices[-n_tests:].copy(), np.array(errors))
+
+    def frame(k: int, digit: int, result: _Neighbors | None) -> Frame:
+        canvas, truth = Canvas(350), data.labels[first_test + digit]
+        canvas.heading(16, 22, "Test digit")
+        canvas.image(16, 42, 110, data.images[first_test + digit], data.full_ink)
+        canvas.heading(16, 180, "Votes")
+        canvas.heading(190, 22, "Nearest first (orange frame: another label)")
+        _draw_errors(canvas, None if result is None else result.errors, k, most_k)
+        caption = f"Test digit {digit} is labelled {truth}."
+        if result is None:
+            return Frame(canvas, caption, busy="Finding neighbours")
+        neighbors = result.of_tests[digit, :k]
+        _draw_neighbors(canvas, data, neighbors, truth)
+        votes = np.bincount(class_of[neighbors], minlength=len(classes))
+        _draw_votes(canvas, classes, votes)
+        winner, error = classes[votes.argmax()], result.errors[k - 1]
+        caption += (
+            f" With k = {k} the vote says {winner}, which is "
+            f"{'right' if winner == truth else 'wrong'}."
+            f" Error on {first_test - n_voters:,} held-back training images: {error:.2%}."
+        )
+        return Frame(
+            canvas, caption, facts={"neighbors": neighbors, "vote": winner, "error": error}
+        )
+
+    def draw(k: int, features: str, digit: int) -> Frames:
+        result = found.get(features)
+        if result is None:
+            yield frame(k, digit, None)
+            # An earlier, dropped request may have finished the same search meanwhile.
+            result = found.get(features) or found.keep(features, search(features))
+        yield frame(k, digit, result)
+
+    controls = {
+        "k": slider("Neighbours, k", 1, most_k, 7),
+        "digit": slider("Test digit", 0, n_tests - 1, 0),
+        "features": menu("Features", FEATURES, "retina"),
+    }
+    return Explorer(draw, controls)
+
+
+def _features(data: Pictures, features: str, n_training: int) -> Array:
+    """`(n, features)` for all the images, learning only from the first `n_training`."""
+    if features == "pixels":
+        return data.images.reshape(len(data.images), -1)
+    X = data.codes(min(20 if features == "autoencoder" else 10, *data.images.shape[1:]))
+    if features == "retina":
+        return X
+    model = labkit.PCA() if features == "PCA" else labkit.SparseAutoencoder(random_state=0)
+    return model.fit(X[:n_training]).transform(X)
+
+
+def _draw_neighbors(canvas: Canvas, data: Pictures, neighbors: Array, truth: Any) -> None:
+    for rank, index in enumerate(neighbors):
+        x, y = 190 + rank % 7 * 54, 42 + rank // 7 * 74
+        canvas.image(x, y, 49, data.images[index], data.full_ink)
+        canvas.text(x + 25, y + 60, str(data.labels[index])[:5], align=0.5)
+        if data.labels[index] != truth:
+            canvas.box(x, y, 49, 49, ORANGE, edge=3)
+
+
+def _draw_votes(canvas: Canvas, classes: Array, votes: Array) -> None:
+    leaders = np.argsort(-votes, kind="stable")[: min(5, np.count_nonzero(votes))]
+    for place, leader in enumerate(leaders):
+        y, length = 206 + 26 * place, 90 * votes[leader] / votes.sum()
+        canvas.text(40, y, str(classes[leader])[:3], align=1)
+        canvas.box(46, y - 9, length, 18, BLUE)
+        canvas.text(52 + length, y, f"×{votes[leader]}", size=13)
+
+
+def _draw_errors(canvas: Canvas, errors: Array | None, k: int, most_k: int) -> None:
+    highest = 0.05 if errors is None else max(0.05, 1.1 * errors.max())
+    x, y = ("neighbours, k", 0, most_k), ("error on held-back images", 0, highest)
+    chart = Chart(canvas, (580, 10, 294, 334), "Error against k", x, y, percent)
+    if errors is not None:
+        chart.curve(enumerate(errors, 1))
+        chart.mark(k, errors[k - 1])

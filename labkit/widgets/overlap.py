@@ -1,0 +1,105 @@
+"""The overlap explorer: the rate against the retina's size, and which digits are confused."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from labkit.overlap import count_pairs, nearest_others
+from labkit.retina import retina_code
+from labkit.validation import Array
+from labkit.widgets.canvas import INK, PAPER, Canvas
+from labkit.widgets.chart import Chart, percent
+from labkit.widgets.controls import checkbox, slider, stepper
+from labkit.widgets.explorer import Explorer, Frame, Frames, Memo
+from labkit.widgets.pictures import Pictures, pictures
+
+SIZES = range(2, 21)
+SAMPLE_COUNTS = (200, 500, 1000, 2000, 5000, 10_000)
+N_PAIRS = 5
+
+
+def overlap_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = None) -> Explorer:
+    """Vary the retina's size and the number of images. Each size visited joins the curve."""
+    data = pictures(images, labels, needs_labels=True, at_least=2, most=SAMPLE_COUNTS[-1])
+    counts = [*(n for n in SAMPLE_COUNTS if n < len(data.images)), len(data.images)]
+    found = Memo(len(SIZES) * 4)
+    rates: dict[tuple[int, bool, int], float] = {}
+
+    def draw(size: int, samples: int, center: bool) -> Frames:
+        def frame(nearest: Array | None) -> Frame:
+            canvas = Canvas(350)
+            curve = {s: rates[key] for s in SIZES if (key := (samples, center, s)) in rates}
+            _draw_curve(canvas, curve, size)
+            pairs = _draw_matrix(canvas, data.labels[:samples], nearest)
+            _draw_pairs(canvas, data, size, center, nearest)
+            caption = f"Retina {size} × {size} on {samples:,} images"
+            if nearest is None:
+                return Frame(canvas, caption, busy="Finding neighbours")
+            caption += f": the overlap rate is {curve[size]:.2%}."
+            return Frame(canvas, caption, facts={"rate": curve[size], "pairs": pairs})
+
+        nearest = found.get(key := (samples, center, size))
+        if nearest is None:
+            yield frame(None)
+            nearest = nearest_others(data.codes(size, center, samples))
+            rates[key] = float(np.mean(data.labels[nearest] != data.labels[:samples]))
+            found.keep(key, nearest)
+        yield frame(nearest)
+
+    controls = {
+        "size": slider("Retina size", SIZES[0], SIZES[-1], 3),
+        "samples": stepper("Images", counts, counts[-1]),
+        "center": checkbox("Box-centring", True),
+    }
+    return Explorer(draw, controls)
+
+
+def _draw_curve(canvas: Canvas, curve: dict[int, float], size: int) -> None:
+    highest = max(0.2, 1.1 * max(curve.values(), default=0))
+    x, y = ("zones along a side", 1, SIZES[-1]), ("overlap rate", 0, highest)
+    chart = Chart(canvas, (8, 10, 310, 334), "Sizes visited so far", x, y, percent)
+    chart.curve(curve.items(), dots=True)
+    if size in curve:
+        chart.mark(size, curve[size])
+
+
+def _draw_matrix(canvas: Canvas, labels: Array, nearest: Array | None) -> Array | None:
+    left, top, side = 368, 46, 252
+    classes = np.unique(labels)
+    cell = side / len(classes)
+    canvas.heading(left + side / 2, 22, "Who is confused with whom", align=0.5)
+    canvas.text(left + side / 2, top + side + 34, "class of the nearest other", align=0.5)
+    canvas.upright_text(left - 34, top + side / 2, "own class")
+    for i, name in enumerate(classes if len(classes) <= 12 else []):
+        canvas.text(left + (i + 0.5) * cell, top + side + 14, str(name)[:3], 0.5, 13)
+        canvas.text(left - 5, top + (i + 0.5) * cell, str(name)[:3], 1, 13)
+    if nearest is None:
+        canvas.image(left, top, side, None)
+        return None
+    pairs = count_pairs(labels, labels[nearest])
+    confused = pairs - np.diag(pairs.diagonal())
+    canvas.image(left, top, side, confused, confused.max() or 1)
+    for row, column in np.argwhere(confused) if len(classes) <= 12 else []:
+        count = confused[row, column]
+        shade = PAPER if count > 0.55 * confused.max() else INK
+        canvas.text(left + (column + 0.5) * cell, top + (row + 0.5) * cell, count, 0.5, 11, shade)
+    return pairs
+
+
+def _draw_pairs(
+    canvas: Canvas, data: Pictures, size: int, center: bool, nearest: Array | None
+) -> None:
+    left, side = 646, 52
+    canvas.heading(left + 110, 22, "Confused pairs", align=0.5)
+    canvas.text(left + side + 2, 332, "image, code", align=0.5)
+    canvas.text(left + 3 * side + 14, 332, "its neighbour", align=0.5)
+    confused: Array = np.empty(0, int)
+    if nearest is not None:
+        confused = np.flatnonzero(data.labels[nearest] != data.labels[: len(nearest)])[:N_PAIRS]
+        pairs = data.images[np.column_stack([confused, nearest[confused]])]
+    for row in range(N_PAIRS):
+        tiles: list[list[Array | None]] = [[None, None], [None, None]]
+        if row < len(confused):
+            codes = retina_code(pairs[row], size, center=center, max_value=data.full_ink)
+            tiles = [[pairs[row, i] / data.full_ink, codes[i].reshape(size, size)] for i in (0, 1)]
+        for column, image_and_code in enumerate(tiles):
+            canvas.image_row(left + column * (2 * side + 12), 42 + row * 56, side, image_and_code)

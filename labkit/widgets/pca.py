@@ -1,0 +1,69 @@
+"""The PCA explorer: digits rebuilt from more or fewer components."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+import labkit
+from labkit.widgets.canvas import Canvas
+from labkit.widgets.chart import Chart, percent
+from labkit.widgets.controls import slider
+from labkit.widgets.explorer import Explorer, Frame, Frames
+from labkit.widgets.pictures import pictures
+
+
+def pca_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = None) -> Explorer:
+    """Choose a count of components, or a share of the variance, for the 10 × 10 retina codes."""
+    data = pictures(images, labels, at_least=2)
+    size = min(10, *data.images.shape[1:])
+    codes = data.codes(size)
+    pca = labkit.PCA(size * size).fit(codes)
+    shown = codes[data.examples(8)]
+    coordinates = pca.transform(shown)
+    kept = np.cumsum(pca.explained_variance_ratio_)
+
+    def draw(count: int) -> Frames:
+        rebuilt = pca.inverse_transform(coordinates * (np.arange(len(kept)) < count))
+        newest = max(0, count - 8)
+        canvas = Canvas(330)
+        for y, title, tiles, full_ink in [
+            (22, "Retina codes", shown, 1),
+            (124, f"Rebuilt from {count} of {len(kept)} components", rebuilt, 1),
+            (
+                226,
+                f"Axes {newest + 1} to {count} (red adds ink)",
+                pca.components_[newest:count],
+                None,
+            ),
+        ]:
+            canvas.heading(16, y, title)
+            canvas.image_row(16, y + 16, 62, tiles.reshape(-1, size, size), full_ink)
+        x, y_axis = ("components", 0, len(kept)), ("share of the variance", 0, 1)
+        chart = Chart(canvas, (556, 10, 316, 314), "Variance kept", x, y_axis, percent)
+        chart.curve(enumerate([0, *kept]))
+        chart.mark(count, kept[count - 1])
+        caption = f"With {count} of {len(kept)} components, {kept[count - 1]:.1%} of the variance is kept."
+        yield Frame(canvas, caption, facts={"share": kept[count - 1], "rebuilt": rebuilt})
+
+    def percent_kept(count: int) -> int:
+        return int(100 * kept[count - 1] + 1e-9)
+
+    def needed_for(wanted: int) -> int:
+        return int(np.argmax(100 * kept + 1e-9 >= wanted)) + 1
+
+    count = slider("Components", 1, len(kept), 10)
+    share = slider("Variance, %", 1, 100, percent_kept(count.value))
+
+    # Each slider moves the other only if the two now disagree, so that they never fight.
+    def follow_count(_: Any) -> None:
+        if needed_for(share.value) != count.value:
+            share.value = percent_kept(count.value)
+
+    def follow_share(_: Any) -> None:
+        if percent_kept(count.value) != share.value:
+            count.value = needed_for(share.value)
+
+    count.observe(follow_count, "value")
+    share.observe(follow_share, "value")
+    return Explorer(draw, {"count": count}, extras=[share])
