@@ -1,0 +1,65 @@
+"""From a lesson's one source to its student edition and its solution edition, not yet run."""
+
+import ast
+import hashlib
+import inspect
+import re
+from pathlib import Path
+
+import jupytext
+from nbformat import NotebookNode, v4
+
+from labkit.checker.exercise import Exercise, all_exercises
+
+EXERCISE_MARK = re.compile(r"# exercise: (\w+)")
+STUB_BODY = "    raise NotImplementedError  # replace this line with your code"
+COMPARED_BY_NBVAL = "nbval-check-output"
+METADATA = {
+    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+
+
+def edition(source: Path, solved: bool) -> NotebookNode:
+    """The notebook for `source`, with model answers if `solved` and with stubs otherwise."""
+    cells = []
+    for cell in jupytext.read(source, fmt="md").cells:
+        tags = cell.metadata.get("tags", [])
+        if cell.cell_type == "code" and (mark := EXERCISE_MARK.fullmatch(cell.source.strip())):
+            if mark[1] not in all_exercises():
+                raise ValueError(f"{source.name}: labkit/exercises declares no {mark[1]!r}.")
+            cells.append(v4.new_code_cell(exercise_code(all_exercises()[mark[1]], solved)))
+            cell, tags = v4.new_code_cell(f"check({mark[1]})"), ["headline"]
+        tags = [tag for tag in tags if tag != "headline"] + [COMPARED_BY_NBVAL] * (
+            solved and "headline" in tags
+        )
+        cell.metadata = NotebookNode({"tags": tags} if tags else {})
+        cells.append(cell)
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"
+    notebook = v4.new_notebook(cells=cells, metadata=METADATA)
+    notebook.metadata.labkit = {"fingerprint": fingerprint(notebook)}
+    return notebook
+
+
+def exercise_code(exercise: Exercise, solved: bool) -> str:
+    """The exercise's `def`, free of type annotations, with the model's body or the stub's."""
+    source = inspect.getsource(exercise.model)
+    function = ast.parse(source).body[0]
+    assert isinstance(function, ast.FunctionDef)
+    for argument in function.args.args:
+        argument.annotation = None
+    docstring, lines = function.body[0], source.splitlines()
+    return "\n".join(
+        [
+            f"def {function.name}({ast.unparse(function.args)}):",
+            *lines[docstring.lineno - 1 : docstring.end_lineno],
+            *(lines[docstring.end_lineno :] if solved else [STUB_BODY]),
+        ]
+    )
+
+
+def fingerprint(notebook: NotebookNode) -> str:
+    """Changes when anything is typed into a notebook, but not when it is run."""
+    typed = "\0".join(cell.source for cell in notebook.cells)
+    return hashlib.sha256(typed.encode()).hexdigest()[:16]
