@@ -59,10 +59,10 @@ def test_straightened_digits_are_centred_upright_and_of_one_size():
     assert np.quantile(np.abs(covariance / var_row), 0.99) < 0.05
 
 
-@pytest.mark.parametrize("stretch, ratio", [(0, 1 / 4), (0.5, 1 / 2), (1, 1)])
+@pytest.mark.parametrize("stretch, ratio", [(0, 0.5), (0.5, 0.5**0.5), (1, 1)])
 def test_stretch_sets_the_proportions(stretch, ratio):
     rows, cols = np.indices((55, 55)) - 27
-    blob = np.exp(-((rows / 8) ** 2 + (cols / 2) ** 2) / 2)
+    blob = np.exp(-((rows / 8) ** 2 + (cols / 4) ** 2) / 2)
     _, _, var_row, var_col, _ = moments(straighten([blob], reach=4, stretch=stretch))
     assert np.sqrt(var_col / var_row)[0] == pytest.approx(ratio, rel=0.05)
 
