@@ -23,15 +23,15 @@ def edge_code(
     codes = np.empty((n, directions, zones, zones), np.float32)
 
     def code_block(block: slice) -> None:
-        planes = edge_planes(images[block], directions)
-        narrowed = planes.reshape(-1, width) @ across.T  # one large product beats many small ones
+        maps = edge_maps(images[block], directions)
+        narrowed = maps.reshape(-1, width) @ across.T  # one large product beats many small ones
         codes[block] = down @ narrowed.reshape(-1, directions, height, zones)
 
     map_blocks(code_block, n, rows_per_block(directions * height * width, 2**19), "Finding edges")
     return codes.reshape(n, -1)
 
 
-def edge_planes(images: ArrayLike, directions: int = 8) -> Array:
+def edge_maps(images: ArrayLike, directions: int = 8) -> Array:
     """Return `(n, directions, height, width)`: how steeply the ink rises towards each direction.
 
     Direction 0 is to the right, and the others follow clockwise. A slope that lies between two
@@ -41,12 +41,12 @@ def edge_planes(images: ArrayLike, directions: int = 8) -> Array:
     down, across = slopes(as_images(images).astype(np.float32, copy=False))
     strength = np.sqrt(down**2 + across**2)
     turn = np.arctan2(down, across) * (directions / (2 * np.pi))
-    planes = np.empty((directions, *turn.shape), np.float32)
-    for direction, plane in enumerate(planes):
+    maps = np.empty((directions, *turn.shape), np.float32)
+    for direction, edge_map in enumerate(maps):
         gap = np.abs(turn - (direction if 2 * direction <= directions else direction - directions))
         gap = np.minimum(gap, directions - gap)  # the shorter way round the circle
-        np.multiply(strength, np.clip(1 - gap, 0, 1), out=plane)
-    return planes.swapaxes(0, 1)
+        np.multiply(strength, np.clip(1 - gap, 0, 1), out=edge_map)
+    return maps.swapaxes(0, 1)
 
 
 def slopes(images: Array) -> tuple[Array, Array]:

@@ -15,7 +15,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import labkit
-from labkit.edges import balance, edge_code, edge_planes, slopes
+from labkit.edges import balance, edge_code, edge_maps, slopes
 from labkit.local_plane import LocalPlaneClassifier
 from labkit.straighten import moments, read_between, straighten
 
@@ -90,7 +90,7 @@ def test_slopes_are_sobels(rng):
 
 
 @pytest.mark.parametrize("directions", [2, 3, 8, 12])
-def test_planes_share_each_slope_between_the_two_nearest_directions(rng, directions):
+def test_maps_share_each_slope_between_the_two_nearest_directions(rng, directions):
     image = rng.random((7, 11))
     down, across = (ndimage.sobel(image, axis, mode="constant") / 4 for axis in (0, 1))
     angles = np.arange(directions) * 2 * np.pi / directions
@@ -98,16 +98,16 @@ def test_planes_share_each_slope_between_the_two_nearest_directions(rng, directi
         np.hypot(down, across) * np.interp(np.arctan2(down, across), angles, one, period=2 * np.pi)
         for one in np.eye(directions)
     ]
-    np.testing.assert_allclose(edge_planes([image], directions)[0], expected, atol=1e-5)
+    np.testing.assert_allclose(edge_maps([image], directions)[0], expected, atol=1e-5)
 
 
 def test_a_zone_is_a_gaussian_mean_around_its_middle(rng):
     image = rng.random((15, 25))
 
-    def blurred(plane):
-        return ndimage.gaussian_filter(plane, (1.5, 2.5), mode="constant", truncate=8)[1::3, 2::5]
+    def blurred(values):
+        return ndimage.gaussian_filter(values, (1.5, 2.5), mode="constant", truncate=8)[1::3, 2::5]
 
-    expected = [blurred(plane) / blurred(np.ones_like(image)) for plane in edge_planes([image])[0]]
+    expected = [blurred(values) / blurred(np.ones_like(image)) for values in edge_maps([image])[0]]
     np.testing.assert_allclose(edge_code([image], zones=5)[0], np.ravel(expected), atol=1e-5)
 
 

@@ -10,9 +10,10 @@ from labkit.validation import Array
 def _strokes(random: Generator) -> list[Case]:
     """Uneven ink on at least two rows and two columns, leaning either way."""
     leaning = np.array([[0, 0, 0, 200], [0, 0, 250, 50], [0, 100, 0, 0]], np.uint8)
+    shapes = [(3, 3), (2, 5), (6, 3), (20, 13)]
     patches = [
         np.pad(random.integers(1, 256, shape, dtype=np.uint8), margins)
-        for shape, margins in [((3, 3), (1, 0)), ((2, 5), (0, 2)), ((6, 3), (2, 1)), ((20, 13), 4)]
+        for shape, margins in zip(shapes, [(1, 0), (0, 2), (2, 1), (4, 4)], strict=True)
     ]
     return [
         (np.array([[200, 0, 0], [0, 100, 100]], np.uint8),),
@@ -231,11 +232,11 @@ def _slope_pairs(random: Generator) -> list[Case]:
     mistakes=[
         Mistake(
             "The arguments of `arctan2` are swapped. It takes the vertical slope first.",
-            gives=lambda down, across: direction_planes(across, down),
+            gives=lambda down, across: direction_maps(across, down),
         ),
         Mistake(
             "Your directions turn anticlockwise. Rows count downwards, so direction 2 is down.",
-            gives=lambda down, across: direction_planes(-down, across),
+            gives=lambda down, across: direction_maps(-down, across),
         ),
         Mistake(
             "Negative angles are lost. `arctan2` runs from −180° to 180°, and direction −1 is "
@@ -255,24 +256,24 @@ def _slope_pairs(random: Generator) -> list[Case]:
             gives=lambda *case: _with_strength(np.hypot(*case) ** 2, *case),
         ),
         Mistake(
-            "Your planes hold only 0 and 1. Put the edge's strength there, not just a mark.",
+            "Your maps hold only 0 and 1. Put the edge's strength there, not just a mark.",
             gives=lambda *case: _with_strength(np.ones_like(case[0]), *case),
         ),
     ],
     hints=[
         "Each pixel needs two numbers: how strong its edge is, and which of the eight directions "
-        "is nearest. Work out both for the whole image before you fill any plane.",
-        "Divide the angle by an eighth of a turn, round it, and take the remainder by 8. Plane d "
+        "is nearest. Work out both for the whole image before you fill any map.",
+        "Divide the angle by an eighth of a turn, round it, and take the remainder by 8. Map d "
         "is the strength where that equals d, and 0 elsewhere.",
         "`np.arctan2(down, across)` is the angle in radians, where an eighth of a turn is "
         "`np.pi / 4`. `np.where(condition, a, 0)` keeps `a` only where the condition holds.",
     ],
 )
-def direction_planes(down: Array, across: Array) -> Array:
+def direction_maps(down: Array, across: Array) -> Array:
     """Return an array of shape (8, height, width): the edges, sorted by direction.
 
     down, across: (height, width) float arrays of slopes.
-    Each pixel's strength goes into the plane of the direction nearest to its angle; it is 0 in
+    Each pixel's strength goes into the map of the direction nearest to its angle; it is 0 in
     the other seven. Direction d is at d × 45°: 0 is right, 2 is down, 4 is left, 6 is up.
     """
     strength = np.sqrt(down**2 + across**2)

@@ -27,12 +27,12 @@ def slopes(image):
     return _correlated(image, [-1, 0, 1])
 
 
-def direction_planes(down, across):
-    planes = np.zeros((8, *down.shape), np.float32)
+def direction_maps(down, across):
+    maps = np.zeros((8, *down.shape), np.float32)
     for (r, c), rise in np.ndenumerate(down):
         degrees = math.degrees(math.atan2(rise, across[r, c])) % 360
-        planes[int((degrees + 22.5) // 45) % 8, r, c] = math.hypot(rise, across[r, c])
-    return planes
+        maps[int((degrees + 22.5) // 45) % 8, r, c] = math.hypot(rise, across[r, c])
+    return maps
 
 
 def balance(code):
