@@ -1,0 +1,31 @@
+"""From a photo or drawing of one digit to an image like MNIST's."""
+
+from dataclasses import dataclass
+
+from labkit.reading.picture_digit import find_digit
+from labkit.reading.picture_file import Source, open_picture
+from labkit.reading.picture_style import in_mnist_style
+from labkit.validation import Array
+
+
+@dataclass
+class Stages:
+    picture: Array  # (height, width, channels), 0 to 1: upright, opaque, of modest size
+    ink: Array  # (rows, columns), 0 to 1: the digit's strokes alone, cropped
+    image: Array  # (28, 28), uint8
+
+
+def read_picture(path: Source) -> Array:
+    """Return a uint8 `(28, 28)` image, light on black, sized and centred as MNIST's are.
+
+    `path` is the name of a picture of one digit, or an open binary file, or the file's bytes.
+    If no digit can be made out, a ValueError says why.
+    """
+    return picture_stages(path).image
+
+
+def picture_stages(path: Source) -> Stages:
+    """Do what `read_picture` does, and keep the steps on the way."""
+    picture = open_picture(path)
+    ink = find_digit(picture)
+    return Stages(picture, ink, in_mnist_style(ink))

@@ -1,0 +1,132 @@
+"""A mark is one connected patch of ink. How much does it look like a pen stroke?"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from labkit.reading.picture_paper import View, spread
+from labkit.validation import Array
+
+FAINTEST = 0.06  # ink must differ from the paper by this share of the light
+Box = tuple[slice, slice]
+
+
+@dataclass
+class Mark:
+    view: View
+    box: Box
+    shape: Array  # True on the mark, within its box
+
+    @property
+    def size(self) -> int:
+        return max(self.shape.shape)
+
+    @cached_property
+    def strength(self) -> float:
+        return float(np.percentile(self.view.ink[self.box][self.shape], 80))
+
+    @cached_property
+    def width(self) -> int:
+        """Of its broadest part. Pinholes are filled, or writing would make a page look slender."""
+        filled = ndimage.binary_fill_holes(self.shape) if self.size > 64 else self.shape
+        solid = filled if filled.sum() < 1.1 * self.shape.sum() else self.shape
+        return 2 * int(ndimage.distance_transform_cdt(np.pad(solid, 1), "taxicab").max()) - 1
+
+    @cached_property
+    def share_at_edge(self) -> float:
+        """How much of its outline is the picture's edge: half, for a strip of table."""
+        height, width = self.view.ink.shape
+        if height > 2 * width:  # a closely cropped 1 is nearly all edge
+            return 0
+        contact = outline = 0
+        for lines, part, end in (
+            (self.shape, self.box[0], height),
+            (self.shape.T, self.box[1], width),
+        ):
+            contact += lines[0].sum() * (part.start == 0) + lines[-1].sum() * (part.stop == end)
+            outline += np.diff(lines, axis=0, prepend=False, append=False).sum()
+        return contact / outline
+
+    @cached_property
+    def contrast(self) -> float:
+        """How much darker it is than the paper on *every* side, as the edge of a shadow is not."""
+        reach = 1 + min(self.width // 3, self.size // 20)
+        around, shape = self._with_margin(reach)
+        beside = spread(shape, reach) & ~spread(shape, reach - 1)
+        if not beside.any():
+            return 0
+        # Compare each pixel beside the mark with the nearby ink, which lies in the same light.
+        picture, weight = self.view.page.picture[:, *around], shape * self.view.ink[around] ** 2
+        total, count = (
+            ndimage.uniform_filter(values, 4 * reach + 1, axes=(1, 2))[:, beside]
+            for values in (picture * weight, weight[None])
+        )
+        steps = (picture[:, beside] - total / count.clip(1e-9)).clip(0)
+        steps = np.sqrt(np.mean(steps**2, axis=0)) / self.view.light[around][beside]
+        return float(np.percentile(steps, [12, 30]).mean())
+
+    @cached_property
+    def is_stroke(self) -> bool:
+        page = self.view.page
+        least = max(FAINTEST, self.strength / 4, 1.5 * page.grain)
+        if page.is_dim[self.box].mean() > 0.8:  # it may be the grain of the table
+            least = max(least, 2.5 * FAINTEST)
+        if self.share_at_edge > 0:  # it may be the stub of a ruled line that leaves the picture
+            least = max(least, 1.3 * page.ruling)
+        return self.share_at_edge < 0.4 and self.contrast > least
+
+    @cached_property
+    def score(self) -> float:
+        """Higher if it is strong, large, slender and clear of the edge; 0 if it is no digit."""
+        area = self.shape.sum()
+        too_small = self.size < max(6, max(self.view.ink.shape) / 60)
+        too_flat = self.size > 5 * len(self.shape)
+        if too_small or too_flat or self._lines_the_edge() or not self._stands_alone():
+            return 0
+        slenderness = area / self.width**2
+        if slenderness < (1.6 if self.size > 64 else 0.8) or not self.is_stroke:
+            return 0
+        clear = 1 - 2 * self.share_at_edge
+        return self.contrast * np.sqrt(area / self.width * min(slenderness, 8)) * clear
+
+    def in_place(self) -> Array:
+        """`(height, width)`: True on the mark, within the whole picture."""
+        sheet = np.zeros(self.view.ink.shape, bool)
+        sheet[self.box] = self.shape
+        return sheet
+
+    def _lines_the_edge(self) -> bool:
+        """Whether it lies almost wholly in the picture's outer rim, as the edge of a page may."""
+        rim = min(self.view.ink.shape) // 30
+        inside = self.in_place()[rim:-rim, rim:-rim].sum() / self.shape.sum() if rim else 1
+        return inside < 0.2 and self.size > 5 * rim
+
+    def _stands_alone(self) -> bool:
+        """Whether it differs from the paper farther off, unlike grain or the hole in a 0."""
+        around, _ = self._with_margin(self.size // 3)
+        picture = self.view.page.picture
+        paper = np.median(_rim(picture[:, *around]), axis=1)
+        step = (paper - np.median(picture[:, *self.box][:, self.shape], axis=1)).max()
+        grain = np.median(_rim(self.view.ink[around]))
+        light = self.view.light[self.box][self.shape].mean()
+        return step / light > self.strength / 5 and self.strength > 4 * grain
+
+    def _with_margin(self, margin: int) -> tuple[Box, Array]:
+        """A larger box, and the mark's shape within it."""
+        rows, cols = (slice(max(0, part.start - margin), part.stop + margin) for part in self.box)
+        return (rows, cols), self.in_place()[rows, cols]
+
+
+def heaviest_marks(view: View, threshold: float, count: int) -> list[Mark]:
+    """The `count` marks with the most ink above `threshold`, heaviest first."""
+    inked = view.ink > threshold
+    pieces, _ = ndimage.label(inked, np.ones((3, 3)))
+    masses = np.bincount(pieces[inked], view.ink[inked])[1:]
+    boxes = ndimage.find_objects(pieces)
+    return [Mark(view, boxes[i], pieces[boxes[i]] == i + 1) for i in np.argsort(-masses)[:count]]
+
+
+def _rim(patch: Array) -> Array:
+    return np.concatenate([patch[..., 0, :], patch[..., -1, :], patch[..., 0], patch[..., -1]], -1)

@@ -1,0 +1,66 @@
+"""Take away the paper: its colour, its shadows, its grain and its ruling."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labkit.reading.picture_rules import ruled_lines
+from labkit.validation import Array
+
+
+@dataclass
+class View:
+    """One way to look at a picture: for dark ink or light, for narrow strokes or broad."""
+
+    light: Array  # (height, width): what a difference from the paper is measured against
+    ink: Array  # (height, width), 0 on bare paper
+    page: "Page"
+
+
+class Page:
+    """A `(channels, height, width)` picture, supposed to have dark ink or light."""
+
+    def __init__(self, picture: Array, ink_is_dark: bool) -> None:
+        self.picture = picture if ink_is_dark else 1 - picture
+        brightness = picture.mean(axis=0)
+        brightest = max(float(brightness.max()), 0.25)
+        self.is_dim = brightness < 0.6 * brightest
+        # A shadow dims dark ink and paper alike. The lower limit spares a dark table's grain.
+        self._light_range = (brightest / 2 if ink_is_dark else brightest, brightest)
+        light, thin_ink = self._light_and_ink(max(picture.shape) / 25)
+        self.grain = _background(thin_ink)
+        self._lines = ruled_lines(thin_ink, on_page=light > 0.55 * brightest)
+        self.ruling = float(np.median(self._lines[self._lines > 0])) if self._lines.any() else 0
+
+    def view(self, widest: float) -> View:
+        """Look for strokes up to `widest` pixels wide."""
+        light, ink = self._light_and_ink(widest)
+        # Where a stroke crosses a line, it darkens the light that the line has left.
+        ink = (ink - self._lines - _background(ink)).clip(0) / (1 - self._lines).clip(0.4)
+        return View(light, ink, self)
+
+    def _light_and_ink(self, widest: float) -> tuple[Array, Array]:
+        # Spreading the light pixels and shrinking them back (a "closing") paints over all that
+        # is narrow, and keeps shadows and table tops. What remains is the bare paper.
+        reach = max(1, round(widest / 2))
+        paper = -spread(-spread(self.picture, reach), reach)
+        light = paper.mean(axis=0).clip(*self._light_range)
+        return light, np.sqrt(np.square(paper - self.picture).mean(axis=0)) / light
+
+
+def spread(values: Array, reach: int) -> Array:
+    """The largest value within `reach` pixels, over the last two axes.
+
+    This is SciPy's `maximum_filter`, made several times faster by doubling the window each step.
+    """
+    values = np.pad(values, [(0, 0)] * (values.ndim - 2) + [(reach, reach)] * 2, "edge")
+    window = 1
+    while step := min(window, 2 * reach + 1 - window):
+        values = np.maximum(values[..., step:, :], values[..., :-step, :])
+        values = np.maximum(values[..., step:], values[..., :-step])
+        window += step
+    return values
+
+
+def _background(ink: Array) -> float:
+    return float(np.percentile(ink[::3, ::3], 30))

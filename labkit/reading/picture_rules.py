@@ -1,0 +1,62 @@
+"""Find the lines of ruled or squared paper: thin, straight, and crossing the whole page."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import ndimage
+
+from labkit.validation import Array
+
+STEEPEST = 0.3  # slope of a line: about 17 degrees
+SAMPLES = 32  # points at which each possible line is tried
+SMALLEST_PAGE = 48  # pixels; in less, a ruled line cannot be told from a stroke
+
+
+def ruled_lines(ink: Array, on_page: Array) -> Array:
+    """Return the part of `(height, width)` thin `ink` that is due to the ruling."""
+    if max(ink.shape) < SMALLEST_PAGE:
+        return np.zeros_like(ink)
+    across, n_across = _lines_across(ink, on_page)
+    down, n_down = _lines_across(ink.T, on_page.T)
+    lines, count = across + down.T, max(n_across, n_down)
+    if count >= 3:
+        return lines
+    # A digit that fills the picture has a stroke or two from edge to edge as well. So one or
+    # two lines are ruling only if they are fainter than the digit, or much longer.
+    rest = ink - lines > ink.max() / 2
+    is_faint = max(across.max(), down.max()) < 0.6 * ink.max()
+    reach = max(rest.any(axis=0).mean(), rest.any(axis=1).mean())
+    at_edge = rest[[0, -1]].any() or rest[:, [0, -1]].any()
+    is_longer = 0.1 < reach < 0.55 and not at_edge
+    return lines if count and (is_faint or is_longer) else np.zeros_like(ink)
+
+
+def _lines_across(ink: Array, on_page: Array) -> tuple[Array, int]:
+    """Draw the lines that run from left to right, each at its own strength, and count them."""
+    height, width = ink.shape
+    slack = 1 + width // 400  # pixels by which a line may stray
+    columns = np.linspace(0, width - 1, SAMPLES).astype(int)
+    samples = ndimage.maximum_filter1d(ink.T[columns], 2 * slack + 1)
+    samples -= 1.25 * np.percentile(samples, 25)  # the paper's grain
+    samples[~on_page.T[columns]] = np.nan
+
+    # tried[slope, sample, row] follows the line of that slope through the middle of that row.
+    reach = int(STEEPEST * width / 2) + 1
+    slopes = np.arange(-reach, reach + 1, slack) / (width / 2)
+    drops = np.rint(slopes[:, None] * (np.arange(width) - width / 2)).astype(int)
+    padded = np.pad(samples, ((0, 0), (reach, reach)), constant_values=np.nan)
+    tried = sliding_window_view(padded, height, 1)[np.arange(SAMPLES), reach + drops[:, columns]]
+    hits, misses = (found.sum(axis=1, dtype=np.uint8) for found in (tried > 0.025, tried <= 0.025))
+    is_line = (hits >= 0.4 * SAMPLES) & (misses <= hits // 7)
+    slope, row = np.nonzero(is_line)
+    if len(row) == 0:
+        return np.zeros_like(ink), 0
+
+    along = np.sort(tried[slope, :, row])  # the misses first, then the hits, then NaN
+    each, count = np.arange(len(row)), (hits + misses)[is_line]
+    strength = np.minimum(along[each, count // 2], 2 * along[each, count // 5])
+    lines = np.zeros((height + 2 * reach, width), ink.dtype)
+    for index in np.unique(slope):
+        place = reach + row[slope == index, None] + drops[index], np.arange(width)
+        lines[place] = np.maximum(lines[place], strength[slope == index, None])
+    lines = ndimage.maximum_filter1d(lines[reach:-reach], 2 * slack + 1, axis=0)
+    return lines, ndimage.label((is_line & (hits > 0.6 * SAMPLES)).any(axis=0))[1]
