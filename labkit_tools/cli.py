@@ -58,6 +58,13 @@ def _parser() -> argparse.ArgumentParser:
     copy.add_argument("--solutions", action="store_true", help="add the solved lessons too")
     copy.set_defaults(run=_copy)
 
+    grade = commands.add_parser("grade", help="mark a folder of notebooks, with feedback pages")
+    grade.add_argument("folder", type=Path)
+    grade.add_argument("--output", type=Path, default="grades.csv", help="default grades.csv")
+    grade.add_argument("--overwrite", action="store_true", help="replace the sheet and feedback")
+    grade.add_argument("--trust", action="store_true", help="run the notebooks with no sandbox")
+    grade.set_defaults(run=_grade)
+
     build = commands.add_parser("build", help="build both editions from notebooks/source")
     build.add_argument("lessons", nargs="*", metavar="LESSON", help="default: all")
     build.set_defaults(run=_build)
@@ -86,6 +93,13 @@ def _copy(options: argparse.Namespace) -> None:
         written += copy_missing(NOTEBOOKS / "solutions", folder / "solutions")
     nothing_new = f"{folder} has every lesson already. --fresh 03 adds a clean copy of one."
     print("\n".join(f"Wrote {path}" for path in written) or nothing_new)
+
+
+def _grade(options: argparse.Namespace) -> None:
+    from labkit_tools.grading.folder import grade
+
+    folder, output = options.folder.expanduser(), options.output.expanduser()
+    grade(folder, output, trust=options.trust, overwrite=options.overwrite)
 
 
 def _build(options: argparse.Namespace) -> None:

@@ -1,0 +1,1 @@
+"""`labkit grade`. Start reading at folder.py; only worker.py runs students' code."""

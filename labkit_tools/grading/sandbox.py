@@ -1,0 +1,67 @@
+"""The command that starts a worker: under bubblewrap, or trusted and unconfined."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import labkit
+import labkit_tools
+from labkit.paths import DATA
+
+WORKER = ["-P", "-m", "labkit_tools.grading.worker"]
+TRUSTED = [sys.executable, *WORKER]
+SETTINGS = {
+    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
+    "MPLBACKEND": "agg",
+    "PYTHONHASHSEED": "0",  # the same marks every time
+    "PYTHONUTF8": "1",
+}
+SCRATCH_SIZE = 2**26  # bytes
+
+
+def confined(private: Path) -> list[str]:
+    """A worker with no network, which sees libraries, the course's packages and MNIST, read-only.
+
+    Raises OSError if that cannot be had here, or would leave the folder `private` in sight.
+    """
+    bwrap = shutil.which("bwrap", path=os.pathsep.join([*os.get_exec_path(), f"{sys.prefix}/bin"]))
+    if sys.platform != "linux" or bwrap is None:
+        raise OSError("it needs Linux with bubblewrap, from Debian, Ubuntu or conda-forge")
+    python = Path(sys.executable).resolve()
+    packages = [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
+    # Only these parts of an environment, since its folder may hold other things too.
+    prefixes = ["/", "/usr", "/usr/local", sys.base_prefix, str(python.parents[1]), sys.prefix]
+    libraries = [Path(prefix, name) for prefix in prefixes for name in ("lib", "lib64")]
+    libraries += [*map(Path, packages), python, Path("/etc/ld.so.cache")]
+    seen = {path: path for path in libraries}
+    # In a clone, the packages' own parent folder holds my-work and perhaps the submissions.
+    for folder in (Path(labkit.__file__).parent, Path(labkit_tools.__file__).parent, DATA):
+        seen[Path("/course", folder.name)] = folder
+    for folder in seen.values():
+        if private.resolve().is_relative_to(folder.resolve()):
+            raise OSError(f"the submissions could read one another inside {folder}. Move them")
+
+    command = [bwrap, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+    command += ["--as-pid-1"]  # when the worker ends, the kernel ends all that it started
+    for inside, outside in seen.items():
+        command += ["--ro-bind-try", str(outside), str(inside)]
+    if b"--size" in subprocess.run([bwrap, "--help"], capture_output=True).stdout:  # newer ones
+        command += ["--size", str(SCRATCH_SIZE)]
+    command += ["--tmpfs", "/scratch", "--chdir", "/scratch", "--dev", "/dev"]
+    command += ["--remount-ro", "/dev", "--remount-ro", "/", "--clearenv"]
+    settings = {
+        "HOME": "/scratch",
+        "TMPDIR": "/scratch",
+        "PYTHONPATH": ":".join(["/course", *packages]),
+    }
+    if "LD_LIBRARY_PATH" in os.environ:
+        settings["LD_LIBRARY_PATH"] = os.environ["LD_LIBRARY_PATH"]
+    for name, value in (SETTINGS | settings).items():
+        command += ["--setenv", name, value]
+    command += [str(python), "-S", *WORKER]
+    trial = subprocess.run(command, input="", capture_output=True, errors="replace")
+    if trial.returncode:
+        raise OSError(f"bubblewrap does not work here ({trial.stderr.strip()[-300:]})")
+    return command

@@ -1,0 +1,60 @@
+"""The process that runs one submission. It answers each line of JSON with one line of JSON.
+
+The first request holds the code cells, and the answer lists the exercises defined in them, each
+with the others that it builds on. Every later request names one exercise to mark.
+"""
+
+import json
+import os
+import sys
+import threading
+from typing import Any
+
+from labkit.checker.exercise import all_exercises
+from labkit_tools.grading.judging import TAMPERING, judge
+from labkit_tools.grading.marks import pack
+from labkit_tools.grading.program import Program
+
+
+def main() -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
+    for standard in (0, 1, 2):  # what students print or read goes nowhere near the replies
+        os.dup2(os.open(os.devnull, os.O_RDWR), standard)
+    _set_backstops()
+    for request in map(json.loads, requests):
+        reply: dict[str, Any]
+        if "cells" in request:
+            program = Program(request["cells"])
+            reply = {"defined": _defined(program)}
+        else:
+            mark = judge(program, request["exercise"], request["hurried"])
+            spoilt = threading.active_count() > 1 or TAMPERING in mark.notes
+            reply = {"mark": pack(mark), "spoilt": spoilt}
+        replies.write(json.dumps(reply | {"token": request["token"]}) + "\n")
+        replies.flush()
+
+
+def _defined(program: Program) -> dict[str, list[str]]:
+    needs = {name: program.needed_by(name) for name in all_exercises() if program.makers.get(name)}
+    return {
+        name: [other for other in needs if program.makers[other][0] in needed]
+        for name, needed in needs.items()
+    }
+
+
+def _set_backstops() -> None:
+    """Limits that the kernel holds to, even between two looks of the supervisor's or without it."""
+    if sys.platform == "linux":
+        import resource
+
+        os.nice(5)
+        limits = {resource.RLIMIT_AS: 4 * 2**30, resource.RLIMIT_FSIZE: 2**26}
+        limits |= {resource.RLIMIT_CPU: 600, resource.RLIMIT_CORE: 0}
+        for kind, most in limits.items():
+            hard = resource.getrlimit(kind)[1]
+            most = most if hard == resource.RLIM_INFINITY else min(most, hard)
+            resource.setrlimit(kind, (most, most))
+
+
+if __name__ == "__main__":
+    main()
