@@ -21,11 +21,10 @@ def read_picture(path: Source) -> Array:
     `path` is the name of a picture of one digit, or an open binary file, or the file's bytes.
     If no digit can be made out, a ValueError says why.
     """
-    return picture_stages(path).image
+    return stages_of(open_picture(path)).image
 
 
-def picture_stages(path: Source) -> Stages:
-    """Do what `read_picture` does, and keep the steps on the way."""
-    picture = open_picture(path)
+def stages_of(picture: Array) -> Stages:
+    """Read a picture that `open_picture` gave, and keep the steps on the way."""
     ink = find_digit(picture)
     return Stages(picture, ink, in_mnist_style(ink))

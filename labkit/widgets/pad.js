@@ -1,0 +1,123 @@
+// The sheet of the drawing pad. It sends Python the bytes of a picture file, drawn or chosen.
+
+const SIDE = 280; // of the sheet, on screen and in the picture that is sent
+const SHARPNESS = 2;
+const PEN = 7;
+const PIECE = 2 ** 20; // bytes in one message: Jupyter drops a connection that sends over 10 MB
+const LARGEST_FILE = 200e6;
+const PATIENCE = 1500; // ms
+
+function render({ model, el }) {
+  el.classList.add("labkit-pad");
+  el.innerHTML = `
+    <canvas width="${SIDE * SHARPNESS}" height="${SIDE * SHARPNESS}" role="img"
+      aria-label="Draw one digit here, or use the button to open a picture"></canvas>
+    <div>
+      <button class="jupyter-button" name="clear">Clear</button>
+      <button class="jupyter-button" name="open">Open a picture…</button>
+      <input type="file" accept="image/*" hidden>
+    </div>
+    <p aria-live="polite"></p>`;
+  const [sheet, chooser, note] = ["canvas", "input", "p"].map((tag) => el.querySelector(tag));
+  const ink = sheet.getContext("2d", { willReadFrequently: true });
+  Object.assign(ink, { lineWidth: PEN * SHARPNESS, lineCap: "round", strokeStyle: "#111" });
+  let pointer = null; // the one that is drawing, so that a resting palm leaves no mark
+  let last, timer;
+
+  function wipe() {
+    ink.fillStyle = "white";
+    ink.fillRect(0, 0, sheet.width, sheet.height);
+  }
+
+  function send(bytes) {
+    let start = 0;
+    do {
+      const piece = bytes.slice(start, start + PIECE);
+      model.send({ start, size: bytes.length }, undefined, [piece.buffer]);
+      start += PIECE;
+    } while (start < bytes.length);
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      note.textContent = "Waiting for Python. If no cell is running, run this one again.";
+    }, PATIENCE);
+  }
+
+  function answered() {
+    clearTimeout(timer);
+    note.textContent = "";
+  }
+
+  function place(event) {
+    const box = sheet.getBoundingClientRect();
+    const scale = sheet.width / box.width;
+    return [(event.clientX - box.left) * scale, (event.clientY - box.top) * scale];
+  }
+
+  function drawTo(event) {
+    ink.beginPath();
+    ink.moveTo(...last);
+    last = place(event);
+    ink.lineTo(last[0], last[1] + 0.01); // a line of no length would leave no dot
+    ink.stroke();
+  }
+
+  function lift(event) {
+    if (event.pointerId !== pointer) return;
+    pointer = null;
+    const copy = Object.assign(document.createElement("canvas"), { width: SIDE, height: SIDE });
+    copy.getContext("2d", { willReadFrequently: true }).drawImage(sheet, 0, 0, SIDE, SIDE);
+    // toBlob would wait until the browser is idle.
+    send(Uint8Array.from(atob(copy.toDataURL().split(",")[1]), (byte) => byte.charCodeAt(0)));
+  }
+
+  async function open(file) {
+    if (!file) return;
+    if (file.size === 0 || file.size > LARGEST_FILE) {
+      note.textContent = `Choose a picture file that is not empty, of up to ${LARGEST_FILE / 1e6} MB.`;
+      return;
+    }
+    wipe();
+    send(new Uint8Array(await file.arrayBuffer()));
+  }
+
+  sheet.onpointerdown = (event) => {
+    if (event.button !== 0 || (pointer !== null && event.pointerType === "touch")) return;
+    pointer = event.pointerId;
+    sheet.setPointerCapture(pointer);
+    last = place(event);
+    drawTo(event);
+  };
+  sheet.onpointermove = (event) => {
+    if (event.pointerId !== pointer) return;
+    // Browsers merge the moves of one frame; a quick curve needs them all.
+    [...(event.getCoalescedEvents?.() ?? []), event].forEach(drawTo);
+  };
+  sheet.onpointerup = sheet.onpointercancel = lift;
+  sheet.onmousedown = (event) => {
+    // Or JupyterLab would select text, or start to drag the cell.
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  sheet.ondragover = (event) => event.preventDefault();
+  sheet.ondrop = (event) => {
+    event.preventDefault();
+    open(event.dataTransfer.files[0]);
+  };
+  el.querySelector("[name=clear]").onclick = () => {
+    wipe();
+    send(new Uint8Array());
+  };
+  el.querySelector("[name=open]").onclick = () => chooser.click();
+  chooser.onchange = () => {
+    open(chooser.files[0]);
+    chooser.value = ""; // so that the same file can be chosen again
+  };
+  model.on("msg:custom", answered);
+  wipe();
+  return () => {
+    clearTimeout(timer);
+    model.off("msg:custom", answered);
+  };
+}
+
+export default { render };

@@ -1,0 +1,127 @@
+"""The drawing pad: write a digit or open a picture, and see each step of reading it."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import ipywidgets
+from numpy.typing import ArrayLike
+
+import labkit
+from labkit.reading.picture import Stages, stages_of
+from labkit.reading.picture_file import open_picture
+from labkit.widgets.explorer import Explorer, Frame, Frames
+from labkit.widgets.pad_card import card
+from labkit.widgets.pad_reader import Reader
+from labkit.widgets.pictures import Pictures, pictures
+
+HEAD_START = 1500  # images that can be learnt before the pad appears
+INVITATION = "Draw one digit in the blue frame, or open a picture of one."
+
+
+def drawing_pad(
+    images: ArrayLike | None = None, labels: ArrayLike | None = None, *, model: Any = None
+) -> "Pad":
+    """Read a digit that you draw with a mouse, pen or finger, or open as a picture.
+
+    Without `model`, a `digit_recognizer()` learns from `images` and `labels` (MNIST by default)
+    in the background. A fitted `model` is used as it is: pass the images it was fitted on too,
+    unless they are MNIST's, so that the nearest of them can be shown.
+    """
+    data = pictures(images, labels, needs_labels=model is None, at_least=2)
+    if model is not None:
+        return Pad(Reader(model, data))
+    if len(data.images) <= HEAD_START:
+        return Pad(_learn(data))
+    step = -(-len(data.images) // HEAD_START)
+    first = _learn(Pictures(data.images[::step], data.labels[::step], data.full_ink))
+    return Pad(first, _learn_mnist() if images is None else _learn_in_background(data))
+
+
+class Sheet(anywidget.AnyWidget, ipywidgets.ValueWidget):
+    """Its `value` is the bytes of a picture file: None at first, and empty once cleared."""
+
+    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._arrived = bytearray()
+        self.on_msg(self._receive)
+
+    def _receive(self, _: Any, piece: dict[str, int], buffers: list[memoryview]) -> None:
+        self._arrived[piece["start"] :] = b"".join(buffers)
+        if len(self._arrived) == piece["size"]:
+            self.value = bytes(self._arrived)
+            self.send({"answered": True})
+
+
+class Pad(Explorer):
+    """Answers with `reader` at once, and with `better` as soon as that has finished learning."""
+
+    def __init__(self, reader: Reader, better: Future[Reader] | None = None) -> None:
+        self.sheet, self._reader = Sheet(), reader
+        self._better: Future[Reader] | None = None  # an explorer waits for its first picture
+        super().__init__(self._frames, {"file": self.sheet})
+        answer = ipywidgets.VBox([self.picture, self.caption], layout={"flex": "1 1 520px"})
+        self.children = [ipywidgets.HBox([self.sheet, answer], layout={"flex_flow": "row wrap"})]
+        self.layout.max_width = "1180px"
+        if better is not None:
+            self._better = better
+            self._on_change(None)
+
+    def _frames(self, file: bytes | None) -> Frames:
+        try:
+            stages = stages_of(open_picture(file)) if file else None
+        except ValueError as refusal:
+            yield Frame(card(None, None), str(refusal), facts={"refusal": str(refusal)})
+            return
+        if self._better is not None:
+            if not self._better.done():
+                frame = self._frame(file, stages)
+                frame.busy = f"Still learning: {len(self._reader.data.images):,} digits so far"
+                yield frame
+            self._reader = self._better.result()
+        yield self._frame(file, stages)
+
+    def _frame(self, file: bytes | None, stages: Stages | None) -> Frame:
+        if stages is not None:
+            reading = self._reader.read(stages.image)
+            caption = f"Read as {reading.prediction}."
+        elif file is None:
+            stages, reading = self._reader.example()
+            caption = f"{INVITATION} This example is read as {reading.prediction}."
+        else:
+            return Frame(card(None, None), INVITATION)
+        if len(reading.nearest):
+            caption += f" Its nearest training digits: {', '.join(map(str, reading.their_labels))}."
+        else:
+            caption += (
+                " To see its nearest training digits, pass a nearest-neighbour model with the "
+                "images and labels that it was fitted on."
+            )
+        facts = {
+            "prediction": reading.prediction,
+            "image": stages.image,
+            "nearest": reading.nearest,
+        }
+        return Frame(card(stages, reading), caption, facts=facts)
+
+
+def _learn(data: Pictures) -> Reader:
+    return Reader(labkit.digit_recognizer().fit(data.images, data.labels), data)
+
+
+def _learn_in_background(data: Pictures) -> Future[Reader]:
+    worker = ThreadPoolExecutor(1)
+    job = worker.submit(_learn, data)
+    worker.shutdown(wait=False)
+    return job
+
+
+@cache
+def _learn_mnist() -> Future[Reader]:
+    """Once for all pads, so that running a cell again costs nothing."""
+    return _learn_in_background(pictures(None, None))

@@ -1,0 +1,67 @@
+"""The picture beside the drawing pad: the stages above, the answer and its neighbours below."""
+
+from math import isqrt
+
+import numpy as np
+
+from labkit.reading.picture import Stages
+from labkit.validation import Array
+from labkit.widgets.canvas import BLUE, GREY, ORANGE, WIDTH, Canvas
+from labkit.widgets.pad_reader import Reading
+
+TITLES = {"straighten": "Straightened", "edges": "Edges", "balance": "Balanced", "pca": "PCA"}
+MOST_STEPS = 4
+# Where each of the edge code's eight directions goes in a 3 × 3 grid: right, then clockwise.
+COMPASS = [(1, 2), (2, 2), (2, 1), (2, 0), (1, 0), (0, 0), (0, 1), (0, 2)]
+
+
+def card(stages: Stages | None, reading: Reading | None) -> Canvas:
+    """Draw a reading, or empty frames if there is none."""
+    canvas = Canvas(330)
+    tiles: list[tuple[str, Array | None]] = [("Picture", None), ("Ink", None), ("28 × 28", None)]
+    if stages and reading:
+        shown = [1 - stages.picture.mean(axis=2), stages.ink, stages.image / 255]
+        tiles = [(title, _squared(tile)) for (title, _), tile in zip(tiles, shown, strict=True)]
+        steps = list(reading.steps.items())[:MOST_STEPS]
+        tiles += [(TITLES.get(name, name[:12]), _tile(name, values)) for name, values in steps]
+    pitch = (WIDTH - 16) / (3 + MOST_STEPS)
+    for place, (title, tile) in enumerate(tiles):
+        x = 16 + place * pitch
+        canvas.text(x + 53, 22, title, align=0.5, size=16)
+        canvas.image(x, 40, 106, tile, None if tile is not None and tile.min() < -0.01 else 1)
+        if place:
+            canvas.text(x - 9, 92, "›", align=0.5, size=20)
+
+    canvas.heading(69, 182, "Read as", align=0.5)
+    canvas.box(16, 200, 106, 106, BLUE if reading else GREY, edge=3 if reading else 0.5)
+    if reading:
+        answer = str(reading.prediction)[:10]
+        canvas.text(69, 253, answer, align=0.5, size=min(84, 140 // max(1, len(answer))))
+    if reading and len(reading.nearest):
+        canvas.heading(16 + pitch, 182, "Nearest training digits (orange frame: another label)")
+        for rank, label in enumerate(reading.their_labels):
+            x = 16 + pitch + rank * 105
+            canvas.image(x, 200, 94, _squared(reading.their_images[rank]))
+            canvas.text(x + 47, 310, str(label)[:9], align=0.5, size=17)
+            if label != reading.prediction:
+                canvas.box(x, 200, 94, 94, ORANGE, edge=3)
+    return canvas
+
+
+def _tile(name: str, values: Array) -> Array:
+    """Lay out what a step gave as a square, scaled so that the largest value is 1."""
+    values = values / (np.abs(values).max() or 1)
+    if values.ndim == 2:
+        return _squared(values)
+    zones = isqrt(values.size // 8)
+    if name in ("edges", "balance") and values.size == 8 * zones**2:
+        grid = np.zeros((3, 3, zones, zones))
+        grid[*np.transpose(COMPASS)] = values.reshape(8, zones, zones)
+        return grid.transpose(0, 2, 1, 3).reshape(3 * zones, 3 * zones)
+    side = isqrt(values.size - 1) + 1
+    return np.pad(values.ravel(), (0, side**2 - values.size)).reshape(side, side)
+
+
+def _squared(image: Array) -> Array:
+    margins = [max(image.shape) - length for length in image.shape]
+    return np.pad(image, [(margin // 2, margin - margin // 2) for margin in margins])

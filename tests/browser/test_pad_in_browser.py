@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import labkit
+from tests.picture_scenes import SCENES, encode, resized
+from tests.picture_strokes import caption, clear, draw, pad_page, placed
+
+IMAGES, LABELS = labkit.load_mnist("test")
+
+
+@pytest.fixture(scope="module")
+def page(lab):
+    code = "from labkit.widgets.pad import drawing_pad\ndrawing_pad()"
+    with pad_page(lab, code, has_touch=True) as page:
+        yield page
+
+
+@pytest.fixture(autouse=True)
+def _clean_sheet(page):
+    clear(page)
+
+
+def choose(page, content, name="digit.png"):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Open a picture").click()
+    chooser.value.set_files({"name": name, "mimeType": "image/png", "buffer": content})
+
+
+@pytest.mark.parametrize("digit", range(10))
+def test_each_digit_by_mouse(page, digit):
+    draw(page, placed(digit))
+    expect(caption(page)).to_contain_text(f"Read as {digit}. Its nearest training digits")
+
+
+@pytest.mark.parametrize(("digit", "corner"), [(3, (2, 4)), (6, (230, 228)), (4, (232, 3))])
+def test_small_in_a_corner(page, digit, corner):
+    draw(page, placed(digit, 48, corner))
+    expect(caption(page)).to_contain_text(f"Read as {digit}.")
+
+
+@pytest.mark.parametrize(("digit", "pointer"), [(5, "touch"), (8, "pen")])
+def test_other_pointers(page, digit, pointer):
+    draw(page, placed(digit), pointer)
+    expect(caption(page)).to_contain_text(f"Read as {digit}.")
+
+
+def test_a_stroke_that_ends_outside_the_sheet(page):
+    draw(page, placed(7, 260, (10, 45)))
+    expect(caption(page)).to_contain_text("Read as 7.")
+
+
+def test_a_photo(page):
+    choose(page, SCENES["ruled"](IMAGES[4], np.random.default_rng(0)))
+    expect(caption(page)).to_contain_text(f"Read as {LABELS[4]}.")
+
+
+def test_a_file_too_large_for_one_message(page):
+    grey = 1 - resized(IMAGES[0] / 255, 2100, 2100)
+    content = encode(np.dstack([grey] * 3), "BMP")
+    assert len(content) > 12e6
+    choose(page, content)
+    expect(caption(page)).to_contain_text(f"Read as {LABELS[0]}.")
+
+
+def test_refusals_are_shown_and_the_pad_goes_on(page):
+    choose(page, b"<b>not a picture</b>")
+    expect(caption(page)).to_contain_text("not a picture that can be opened")
+    choose(page, b"")
+    expect(page.locator(".labkit-pad p")).to_contain_text("not empty")
+    draw(page, placed(1))
+    expect(caption(page)).to_contain_text("Read as 1.")
+    expect(page.locator(".labkit-pad p")).to_be_empty()

@@ -1,0 +1,76 @@
+"""Digits as pen strokes in the unit square, and ways to draw them on the pad in a browser."""
+
+from contextlib import contextmanager
+
+import nbformat
+import numpy as np
+from playwright.sync_api import expect
+
+
+def arc(x, y, across, down, start, end):
+    """Points on an ellipse. Angles are in degrees, clockwise from the right."""
+    turn = np.radians(np.linspace(start, end, 16))
+    return list(zip(x + across * np.cos(turn), y + down * np.sin(turn), strict=True))
+
+
+STROKES = {
+    0: [arc(0.5, 0.5, 0.3, 0.5, -90, -455)],
+    1: [[(0.55, 0), (0.45, 1)]],
+    2: [[*arc(0.48, 0.27, 0.28, 0.27, -170, 40), (0.15, 1), (0.9, 0.97)]],
+    3: [arc(0.45, 0.24, 0.28, 0.24, -160, 90) + arc(0.45, 0.74, 0.33, 0.26, -90, 160)],
+    4: [[(0.3, 0), (0.15, 0.55), (0.85, 0.55)], [(0.7, 0.05), (0.65, 1)]],
+    5: [[(0.3, 0.05), *arc(0.45, 0.7, 0.32, 0.3, -130, 150)], [(0.42, 0.03), (0.9, 0)]],
+    6: [arc(0.7, 0.7, 0.48, 0.7, -95, -180) + arc(0.5, 0.75, 0.28, 0.25, 180, -170)],
+    7: [[(0.1, 0.03), (0.85, 0), (0.4, 1)]],
+    8: [arc(0.5, 0.23, 0.24, 0.23, 90, 450), arc(0.5, 0.73, 0.29, 0.27, -90, 270)],
+    9: [[*arc(0.48, 0.25, 0.27, 0.25, 0, -360), (0.65, 1)]],
+}
+
+
+def placed(digit, size=200, corner=(40, 40)):
+    """The digit's strokes in the pad's pixels."""
+    return [(np.array(stroke) * size + corner).tolist() for stroke in STROKES[digit]]
+
+
+def draw(page, strokes, pointer="mouse"):
+    """Send the browser real input from a "mouse", a "pen" or a "touch"."""
+    sheet = page.locator(".labkit-pad canvas")
+    sheet.scroll_into_view_if_needed()
+    box, browser = sheet.bounding_box(), page.context.new_cdp_session(page)
+    for stroke in strokes:
+        points = [{"x": box["x"] + x, "y": box["y"] + y} for x, y in stroke]
+        for phase, point in [(0, points[0]), *((1, p) for p in points[1:]), (2, points[-1])]:
+            if pointer == "touch":
+                kind = ("touchStart", "touchMove", "touchEnd")[phase]
+                event = {"type": kind, "touchPoints": [point] if phase < 2 else []}
+                browser.send("Input.dispatchTouchEvent", event)
+            else:
+                kind = ("mousePressed", "mouseMoved", "mouseReleased")[phase]
+                event = {"type": kind, "button": "left", "pointerType": pointer, **point}
+                browser.send("Input.dispatchMouseEvent", event | {"buttons": int(phase < 2)})
+
+
+@contextmanager
+def pad_page(lab, code, **context_options):
+    """A page on which `code` has shown a pad, and the pad has finished learning."""
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata=kernel)
+    nbformat.write(notebook, lab.folder / "pad.ipynb")
+    with lab.open("pad.ipynb", **context_options) as page:
+        session = "jupyterapp.shell.currentWidget?.sessionContext"
+        page.wait_for_function(f"{session}?.isReady && {session}.kernelDisplayStatus == 'idle'")
+        lab.command(page, "notebook:run-all-cells")
+        expect(caption(page)).to_contain_text("This example is read as")
+        expect(caption(page)).not_to_contain_text("Still learning")
+        yield page
+
+
+def caption(page):
+    return page.locator(".labkit-explorer [role=status]")
+
+
+def clear(page):
+    page.get_by_role("button", name="Clear", exact=True).click()
+    expect(caption(page)).to_have_text(
+        "Draw one digit in the blue frame, or open a picture of one."
+    )
