@@ -71,7 +71,8 @@ def _mark(program: Program, name: str, needed: list[Statement], hurried: bool) -
 
 def _run_all(needed: list[Statement], namespace: dict[str, Any]) -> dict[Statement, str]:
     """Run the statements, and say which failed. One that lacks a name waits for a later cell."""
-    troubles, waiting = {}, needed
+    troubles: dict[Statement, str] = {}
+    waiting = needed
     while waiting:
         troubles |= {statement: _run(statement, namespace) for statement in waiting}
         postponed = [s for s in waiting if troubles[s].startswith("NameError")]

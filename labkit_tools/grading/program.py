@@ -53,6 +53,7 @@ class Program:
             read = names.reads(statement)
             known = {n: self.imports[n] for n in read & set(self.imports) - set(self.definitions)}
             known |= dict(names.imports(statement.tree))
+            found |= set(known.values())
             found |= {star[:-1] + name for star in stars for name in read - set(self.makers)}
             for node in ast.walk(statement.tree):
                 match node:

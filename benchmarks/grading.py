@@ -1,0 +1,90 @@
+"""Marking a class of 100 on lesson 05, beside running each notebook from top to bottom."""
+
+import csv
+import json
+import random
+import re
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+from nbclient import NotebookClient
+
+from benchmarks.timing import duration, print_table
+from labkit.cores import N_THREADS
+from labkit.paths import NOTEBOOKS
+
+LESSON = "05_kmeans_from_scratch.ipynb"
+CLASS_SIZE = 100
+# An exercise, and a body for it that a student might write.
+WRONG = [
+    ("to_vector", "return np.array(matrix).T.ravel()"),
+    ("to_matrix", "return np.reshape(vector, (8, 8))"),
+    ("distance", "return sum((a - b) ** 2 for a, b in zip(u, v))"),
+    ("random_centers", "return X[np.random.default_rng(seed).integers(len(X), size=k)]"),
+    ("nearest_center", "return min(distance(x, center) for center in centers)"),
+    ("update_centers", "return [cluster_center(X, clusters, i) for i in range(len(centers))]"),
+    ("inertia", "return sum(distance(x, centers[i]) for x, i in zip(X, clusters))"),
+    ("accuracy", "return 100 * np.mean(predicted == truth"),
+]
+ENDLESS = [
+    ("kmeans", "while True:\n        clusters = assign_clusters(X, centers)"),
+    ("distance", "i = total = 0\n    while i < len(u):\n        total += (u[i] - v[i]) ** 2"),
+]
+
+
+def write_class(folder: Path) -> None:
+    """Solved notebooks with their outputs: some flawed, some unfinished, one in 25 endless."""
+    chance = random.Random(0)
+    for number in range(CLASS_SIZE):
+        notebook = json.loads((NOTEBOOKS / "solutions" / LESSON).read_bytes())
+        cells = {
+            found[1]: cell
+            for cell in notebook["cells"]
+            if (found := re.match(r"def (\w+)", "".join(cell["source"])))
+        }
+        bodies = dict(chance.sample(WRONG, chance.choice([0, 0, 1, 1, 2, 3])))
+        if chance.random() < 0.25:
+            given_up = list(cells)[chance.randrange(len(cells)) :]
+            bodies |= dict.fromkeys(given_up, "raise NotImplementedError")
+        if number % 25 == 12:
+            bodies |= [ENDLESS[number % 2]]
+        for name, body in bodies.items():
+            cells[name]["source"] = f"{cells[name]['source'][0]}    {body}"
+        (folder / f"student_{number:03}.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
+
+
+def execute(path: Path) -> None:
+    NotebookClient(nbformat.read(path, as_version=4), allow_errors=True).execute()
+
+
+def main() -> None:
+    with TemporaryDirectory() as name:
+        folder, output = Path(name), Path(name, "grades.csv")
+        write_class(folder)
+        command = [sys.executable, "-m", "labkit_tools", "grade", name, "--output", str(output)]
+        trust = ["--trust"] * (sys.platform != "linux")  # the notebooks are our own
+        start = time.perf_counter()
+        subprocess.run(command + trust, check=True, capture_output=True)
+        ours = time.perf_counter() - start
+        rows = list(csv.DictReader(output.read_text(encoding="utf-8-sig").splitlines()))
+
+        sample = sorted(folder.glob("*.ipynb"))[:N_THREADS]
+        start = time.perf_counter()
+        with ThreadPoolExecutor(N_THREADS) as pool:
+            list(pool.map(execute, sample))
+        theirs = time.perf_counter() - start
+
+    timed = [("labkit grade", len(rows), ours), ("nbclient, every cell", len(sample), theirs)]
+    print_table(
+        [f"lesson 05, {N_THREADS} at a time", "notebooks", "in all", "for each"],
+        [[way, n, duration(seconds), duration(seconds / n)] for way, n, seconds in timed],
+    )
+
+
+if __name__ == "__main__":
+    main()
