@@ -60,7 +60,7 @@ class KMeans(ClusterMixin, BaseEstimator):
         """Return `(n,)`: the index of the nearest centre to each row."""
         X = new_rows(self, X)
         with one_blas_thread():
-            return CenterTracker(X).assign(self.cluster_centers_)
+            return CenterTracker(X, len(self.cluster_centers_)).assign(self.cluster_centers_)
 
     def _start(self, X: Array, k: int, random: np.random.RandomState) -> Array:
         if not isinstance(self.init, str):
@@ -87,7 +87,7 @@ class _Run(NamedTuple):
 
 def _lloyd(X: Array, centers: Array, bar: ProgressBar) -> _Run:
     """Iterate from `(k, features)` centres. Late passes move few points, so only those are read."""
-    k, tracker = len(centers), CenterTracker(X)
+    k, tracker = len(centers), CenterTracker(X, len(centers))
     clusters = tracker.assign(centers)
     sums = _cluster_sums(X, clusters, k)
     trail, drops = [centers], []  # drops: how much each later pass lowers the inertia

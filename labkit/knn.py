@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from labkit.conventions import encoded_labels, new_rows, training_rows
 from labkit.search.neighbors import NeighborSearch
-from labkit.validation import Array, as_count
+from labkit.validation import Array, as_count, as_labels
 
 
 class KNNClassifier(ClassifierMixin, BaseEstimator):
@@ -51,6 +51,16 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
         """Return the `(m,)` winning labels."""
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
+
+    def error_by_k(self, X: ArrayLike, y: ArrayLike, most: int) -> Array:
+        """Return `(most,)`: the error on held-back samples for k = 1 to `most`, from one search."""
+        ballots = self._class_indices[self.kneighbors(X, most)[1]]
+        truth = as_labels(y, len(ballots))
+        votes, errors = np.zeros((len(ballots), len(self.classes_)), np.int64), np.empty(most)
+        for rank in range(most):
+            votes += count_votes(ballots[:, [rank]], len(self.classes_))
+            errors[rank] = np.mean(self.classes_[votes.argmax(axis=1)] != truth)
+        return errors
 
 
 def count_votes(ballots: Array, n_classes: int) -> Array:

@@ -5,12 +5,16 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.ticker import NullLocator
 from numpy.typing import ArrayLike
 
 from labkit.display import BLUE, COLORS
 from labkit.plots.figure import MARKERS, shown_figure
 from labkit.validation import Array
+
+
+def _percent(share: float, _position: int) -> str:
+    return f"{100 * share:g}%"
 
 
 def curves(
@@ -46,12 +50,9 @@ def curves(
             axes.locator_params("x", integer=True, steps=[1, 2, 5, 10])
         if "y" in log:
             axes.set_yscale("log")
-            axes.locator_params("y", subs=(1, 2, 3, 5))
+            axes.locator_params("y", subs=(1, 2, 3, 4, 5, 7))
             axes.yaxis.set_minor_locator(NullLocator())
-        if percent and "y" not in log:
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
-        else:
-            axes.yaxis.set_major_formatter(lambda y, _: f"{100 * y:g}%" if percent else f"{y:,.8g}")
+        axes.yaxis.set_major_formatter(_percent if percent else "{x:,.8g}")
         axes.grid()
         if len(lines) > 1 or levels:
             axes.legend()
@@ -65,7 +66,7 @@ def error_bars(intervals: Mapping[str, Sequence[float]], *, xlabel: str, alt: st
         spans = [error - low, high - error]
         axes.errorbar(error, list(intervals), xerr=spans, fmt="o", color=BLUE, capsize=4)
         axes.set(xlabel=xlabel, ylim=(len(intervals) - 0.5, -0.5))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(_percent)
         axes.grid(axis="x")
 
 

@@ -8,10 +8,12 @@ from typing import Any
 from IPython.display import display
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from PIL import Image
 
 from labkit.display import picture_bundle
 
 SCREEN_DPI = 96
+SHARPNESS = 1.5  # picture pixels to a screen pixel
 MARKERS = "os^Dv<>PX*"  # shape as well as colour tells groups apart
 STYLE: Any = {
     "font.size": 10.5,
@@ -31,6 +33,7 @@ def shown_figure(width: float, height: float, alt: str) -> Iterator[Figure]:
     with rc_context(STYLE):
         figure = Figure((width, height), layout="constrained", facecolor="white")
         yield figure
-        figure.savefig(png := io.BytesIO(), format="png", dpi=1.5 * SCREEN_DPI)
-    data, metadata = picture_bundle(png.getvalue(), alt, round(width * SCREEN_DPI))
+        png = io.BytesIO()
+        figure.savefig(png, format="png", dpi=SHARPNESS * SCREEN_DPI, bbox_inches="tight")
+    data, metadata = picture_bundle(png.getvalue(), alt, round(Image.open(png).width / SHARPNESS))
     display(data, metadata=metadata, raw=True)

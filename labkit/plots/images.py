@@ -70,10 +70,10 @@ def pixel_values(
     zones: tuple[int, int] | None = None,
     alt: str = "Images with the value of each pixel written on it.",
 ) -> None:
-    """Show small images with their values written in, and a grid of `zones` over the first."""
+    """Show small images with their values written in, and `zones` over all but the last."""
     arrays = dict(zip(images, _each_2d(images.values()), strict=True))
     longest = max(max(image.shape) for image in arrays.values())
-    inches = min(8.6 / len(arrays), 6.4, 1.2 + 0.45 * longest)
+    inches = min(8.6 / len(arrays), 6.4, 0.9 + 0.38 * longest)
     full_ink = max(float(image.max()) for image in arrays.values()) or 1
     with shown_figure(inches * len(arrays), inches + 0.2, alt) as figure:
         panels = figure.subplots(1, len(arrays), squeeze=False)[0]
@@ -83,17 +83,19 @@ def pixel_values(
             for (row, column), value in np.ndenumerate(image):
                 if value or image.size <= 100:
                     color = "white" if value > 0.55 * full_ink else "black"
-                    text = f"{value:.3g}"
-                    axes.text(column, row, text, ha="center", va="center", color=color, size=size)
+                    text = axes.text(column, row, f"{value:.3g}", ha="center", va="center")
+                    text.set(color=color, size=size, in_layout=False)
+                    if zones:  # keep the numbers clear of the grid
+                        shade = str(1 - np.clip(value / full_ink, 0, 1))
+                        text.set_bbox({"facecolor": shade, "linewidth": 0, "pad": 1})
             axes.set(title=title, xlabel="column", ylabel="row")
             axes.locator_params(integer=True, min_n_ticks=1)
             axes.spines[:].set_visible(True)
-        if zones:
-            height, width = next(iter(arrays.values())).shape
-            for row in range(1, zones[0]):
-                panels[0].axhline(row * height / zones[0] - 0.5, color=ORANGE, linewidth=2)
-            for column in range(1, zones[1]):
-                panels[0].axvline(column * width / zones[1] - 0.5, color=ORANGE, linewidth=2)
+            if zones and axes is not panels[-1]:
+                for row in range(1, zones[0]):
+                    axes.axhline(row * len(image) / zones[0] - 0.5, color=ORANGE, linewidth=2)
+                for column in range(1, zones[1]):
+                    axes.axvline(column * len(image.T) / zones[1] - 0.5, color=ORANGE, linewidth=2)
 
 
 def round_trip(image: Array, code: Array, rebuilt: Array, *, alt: str) -> None:

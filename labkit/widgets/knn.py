@@ -47,12 +47,9 @@ def knn_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = Non
     def search(features: str) -> _Neighbors:
         X = _features(data, features, n_voters)
         model = labkit.KNNClassifier(most_k).fit(X[:n_voters], class_of[:n_voters])
-        _, indices = model.kneighbors(X[n_voters:])
-        votes, errors = np.zeros((first_test - n_voters, len(classes)), int), []
-        for ballots in class_of[indices[:-n_tests]].T:  # one more neighbour each time
-            votes[np.arange(len(votes)), ballots] += 1
-            errors.append(np.mean(votes.argmax(axis=1) != class_of[n_voters:first_test]))
-        return _Neighbors(indices[-n_tests:].copy(), np.array(errors))
+        held_back = slice(n_voters, first_test)
+        errors = model.error_by_k(X[held_back], class_of[held_back], most_k)
+        return _Neighbors(model.kneighbors(X[first_test:])[1], errors)
 
     def frame(k: int, digit: int, result: _Neighbors | None) -> Frame:
         canvas, truth = Canvas(350), data.labels[first_test + digit]
@@ -87,8 +84,8 @@ def knn_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = Non
         yield frame(k, digit, result)
 
     controls = {
-        "k": slider("Neighbours, k", 1, most_k, 7),
-        "digit": slider("Test digit", 0, n_tests - 1, 0),
+        "k": slider("Neighbours, k", 1, most_k, 15),
+        "digit": slider("Test digit", 0, n_tests - 1, 33),
         "features": menu("Features", FEATURES, "retina"),
     }
     return Explorer(draw, controls)
