@@ -57,7 +57,6 @@ def _mark_some(worker: Worker, cells: list[str], marks: dict[str, Mark]) -> bool
     """Add to `marks` for as long as the worker stays sound. Return whether all are done."""
     # This reply can be believed: none of the student's code has run yet.
     defined = worker.ask({"cells": cells}, READING_SECONDS)["defined"]
-    n_processes = len(worker.processes())
     for name in [name for name in all_exercises() if name in defined and name not in marks]:
         hurried = any(marks[other].ran_away for other in defined[name] if other in marks)
         seconds = HURRIED_SECONDS if hurried else EXERCISE_SECONDS
@@ -67,6 +66,6 @@ def _mark_some(worker: Worker, cells: list[str], marks: dict[str, Mark]) -> bool
         except ValueError as error:
             marks[name] = failed(name, str(error), ran_away=True)
             break
-        if reply.get("spoilt") or len(worker.processes()) > n_processes:
+        if reply.get("spoilt"):
             break
     return len(marks) == len(defined)

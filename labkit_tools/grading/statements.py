@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from types import CodeType
 
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+MAYBE_IPYTHON = re.compile(r"[%?]|!(?!=)|>>>|In \[|\A\s")  # magics, prompts, an indented cell
 TRANSPARENT_MAGIC = re.compile(r"^%%(?:time|capture|prun)\b.*|^([ \t]*)%time +", re.M)
 STATEMENT_START = re.compile(
     r"^(?:@.*\n)*(?![\s#)\]}]|(?:else|elif|except|finally|return)\b).", re.M
@@ -37,7 +38,7 @@ def statements(cell: str, name: str) -> list[Statement]:
     try:
         found = _compiled(cell, name)
     except UNREADABLE:
-        cell = _without_magics(cell)
+        cell = _without_magics(cell) if MAYBE_IPYTHON.search(cell) else cell
         found = list(_salvaged(cell, name))
     linecache.cache[name] = (len(cell), None, [f"{line}\n" for line in cell.split("\n")], name)
     return found

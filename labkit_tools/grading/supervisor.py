@@ -21,7 +21,7 @@ MOST_MEMORY = 2**30  # bytes, for all of a submission's processes together
 MOST_PROCESSES = 20
 LONGEST_REPLY = 2**20  # bytes
 WAITING_FACTOR = 4  # processor time is what counts, but mere waiting must end too
-LOOK_EVERY = 0.05  # seconds
+LOOK_EVERY = 0.2  # seconds; a look costs milliseconds, and most replies come sooner
 
 
 class Worker:
@@ -65,7 +65,7 @@ class Worker:
                 return reply
         raise ValueError("it interfered with the marking")
 
-    def processes(self) -> set[psutil.Process]:
+    def _processes(self) -> set[psutil.Process]:
         """The worker and its living descendants, including those since orphaned."""
         with suppress(psutil.Error):
             self._seen.update(self._first.children(recursive=True))
@@ -73,7 +73,7 @@ class Worker:
         return self._seen
 
     def close(self) -> None:
-        descendants = self.processes() - {self._first}
+        descendants = self._processes() - {self._first}
         for process in descendants:
             with suppress(psutil.Error):
                 process.kill()
@@ -97,7 +97,7 @@ class Worker:
 
     def _processor_time(self) -> float:
         """The seconds used so far. Raises ValueError if another limit has been passed."""
-        processes, seconds, memory = self.processes(), 0.0, 0
+        processes, seconds, memory = self._processes(), 0.0, 0
         if len(processes) > MOST_PROCESSES:
             raise ValueError("it started too many processes")
         for process in processes:

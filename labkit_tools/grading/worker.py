@@ -4,10 +4,12 @@ The first request holds the code cells, and the answer lists the exercises defin
 with the others that it builds on. Every later request names one exercise to mark.
 """
 
+import gc
 import json
 import os
 import sys
 import threading
+from contextlib import suppress
 from typing import Any
 
 from labkit.checker.exercise import all_exercises
@@ -21,6 +23,7 @@ def main() -> None:
     for standard in (0, 1, 2):  # what students print or read goes nowhere near the replies
         os.dup2(os.open(os.devnull, os.O_RDWR), standard)
     _set_backstops()
+    gc.freeze()  # the libraries need no searching for rubbish
     for request in map(json.loads, requests):
         reply: dict[str, Any]
         if "cells" in request:
@@ -28,7 +31,7 @@ def main() -> None:
             reply = {"defined": _defined(program)}
         else:
             mark = judge(program, request["exercise"], request["hurried"])
-            spoilt = threading.active_count() > 1 or TAMPERING in mark.notes
+            spoilt = _left_something_running() or TAMPERING in mark.notes
             reply = {"mark": pack(mark), "spoilt": spoilt}
         replies.write(json.dumps(reply | {"token": request["token"]}) + "\n")
         replies.flush()
@@ -40,6 +43,14 @@ def _defined(program: Program) -> dict[str, list[str]]:
         name: [other for other in needs if program.makers[other][0] in needed]
         for name, needed in needs.items()
     }
+
+
+def _left_something_running() -> bool:
+    if sys.platform != "win32":
+        with suppress(ChildProcessError):  # which means that there is no child
+            os.waitpid(-1, os.WNOHANG)
+            return True
+    return threading.active_count() > 1
 
 
 def _set_backstops() -> None:
