@@ -51,7 +51,7 @@ def strokes(digit, size, pen=None):
     return (radius + 0.5 - ndimage.distance_transform_edt(paper)).clip(0, 1)
 
 
-def photo(digit, rng, *faults, size=(0.25, 0.55), pen=(0.03, 0.09), ink=None, side=(300, 640)):
+def photo(digit, rng, *faults, size=(0.25, 0.55), pen=(0.03, 0.09), ink=None, side=(220, 420)):
     """A JPEG of a sheet of paper, with any of the faults named in the body."""
     width = int(rng.uniform(*side))
     height = int(width * rng.choice([0.75, 1, 1.3]))
@@ -146,7 +146,7 @@ SCENES = {
     "pencil": scene(ink=PENCIL),
     "coloured ink": scene(ink=COLOURS),
     "chalk": scene("chalk", ink=BLACK),
-    "far away": scene("vignette", size=(0.04, 0.1), side=(700, 900)),
+    "far away": scene("vignette", size=(0.04, 0.1), side=(600, 700)),
     "dim and noisy": scene("dim", "noise"),
     "specks": scene("specks"),
     "shadow": scene("shadow"),

@@ -48,6 +48,7 @@ def draw(page, strokes, pointer="mouse"):
                 kind = ("mousePressed", "mouseMoved", "mouseReleased")[phase]
                 event = {"type": kind, "button": "left", "pointerType": pointer, **point}
                 browser.send("Input.dispatchMouseEvent", event | {"buttons": int(phase < 2)})
+    expect(page.locator(".labkit-pad")).to_have_attribute("aria-busy", "false")
 
 
 @contextmanager

@@ -80,16 +80,20 @@ class Mark:
     @cached_property
     def score(self) -> float:
         """Higher if it is strong, large, slender and clear of the edge; 0 if it is no digit."""
-        area = self.shape.sum()
-        too_small = self.size < max(6, max(self.view.ink.shape) / 60)
+        side = max(self.view.ink.shape)
+        too_small = self.size < max(min(12, side / 5), side / 60)
         too_flat = self.size > 5 * len(self.shape)
         if too_small or too_flat or self._lines_the_edge() or not self._stands_alone():
             return 0
-        slenderness = area / self.width**2
-        if slenderness < (1.6 if self.size > 64 else 0.8) or not self.is_stroke:
+        length = self.shape.sum() / self.width
+        slenderness = length / self.width
+        is_dot = self.size < min(side / 3, 2 * self.width)
+        is_blot = slenderness < (1.6 if self.size > 64 else 0.8)
+        # A patch of light or shade is broad, and fades away on some side.
+        is_patch = self.width > max(side / 8, 12) and self.contrast < self.strength / 2
+        if is_dot or is_blot or is_patch or not self.is_stroke:
             return 0
-        clear = 1 - 2 * self.share_at_edge
-        return self.contrast * np.sqrt(area / self.width * min(slenderness, 8)) * clear
+        return self.contrast * np.sqrt(length * min(slenderness, 8)) * (1 - 2 * self.share_at_edge)
 
     def in_place(self) -> Array:
         """`(height, width)`: True on the mark, within the whole picture."""

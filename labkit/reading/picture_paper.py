@@ -22,6 +22,7 @@ class Page:
 
     def __init__(self, picture: Array, ink_is_dark: bool) -> None:
         self.picture = picture if ink_is_dark else 1 - picture
+        self._bytes = np.rint(255 * self.picture).astype(np.uint8)  # a quarter of the work
         brightness = picture.mean(axis=0)
         brightest = max(float(brightness.max()), 0.25)
         self.is_dim = brightness < 0.6 * brightest
@@ -43,9 +44,10 @@ class Page:
         # Spreading the light pixels and shrinking them back (a "closing") paints over all that
         # is narrow, and keeps shadows and table tops. What remains is the bare paper.
         reach = max(1, round(widest / 2))
-        paper = -spread(-spread(self.picture, reach), reach)
-        light = paper.mean(axis=0).clip(*self._light_range)
-        return light, np.sqrt(np.square(paper - self.picture).mean(axis=0)) / light
+        paper = ~spread(~spread(self._bytes, reach), reach)
+        light = (paper.mean(axis=0, dtype=np.float32) / 255).clip(*self._light_range)
+        squares = np.square(paper - self._bytes, dtype=np.float32)
+        return light, np.sqrt(squares.mean(axis=0)) / (255 * light)
 
 
 def spread(values: Array, reach: int) -> Array:

@@ -23,7 +23,7 @@ def ruled_lines(ink: Array, on_page: Array) -> Array:
     # A digit that fills the picture has a stroke or two from edge to edge as well. So one or
     # two lines are ruling only if they are fainter than the digit, or much longer.
     rest = ink - lines > ink.max() / 2
-    is_faint = max(across.max(), down.max()) < 0.6 * ink.max()
+    is_faint = rest.any() and max(across.max(), down.max()) < 0.6 * np.median(ink[rest])
     reach = max(rest.any(axis=0).mean(), rest.any(axis=1).mean())
     at_edge = rest[[0, -1]].any() or rest[:, [0, -1]].any()
     is_longer = 0.1 < reach < 0.55 and not at_edge

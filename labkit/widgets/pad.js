@@ -22,6 +22,7 @@ function render({ model, el }) {
   const ink = sheet.getContext("2d", { willReadFrequently: true });
   Object.assign(ink, { lineWidth: PEN * SHARPNESS, lineCap: "round", strokeStyle: "#111" });
   let pointer = null; // the one that is drawing, so that a resting palm leaves no mark
+  let unanswered = 0;
   let last, timer;
 
   function wipe() {
@@ -36,6 +37,8 @@ function render({ model, el }) {
       model.send({ start, size: bytes.length }, undefined, [piece.buffer]);
       start += PIECE;
     } while (start < bytes.length);
+    unanswered += 1;
+    el.setAttribute("aria-busy", true);
     clearTimeout(timer);
     timer = setTimeout(() => {
       note.textContent = "Waiting for Python. If no cell is running, run this one again.";
@@ -43,6 +46,9 @@ function render({ model, el }) {
   }
 
   function answered() {
+    unanswered = Math.max(0, unanswered - 1); // another view of this pad may have asked
+    if (unanswered) return;
+    el.setAttribute("aria-busy", false);
     clearTimeout(timer);
     note.textContent = "";
   }

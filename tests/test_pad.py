@@ -1,0 +1,101 @@
+import base64
+from concurrent.futures import Future
+from io import BytesIO
+
+import numpy as np
+import pytest
+from PIL import Image
+from sklearn.datasets import load_digits
+from sklearn.linear_model import RidgeClassifier
+from sklearn.pipeline import make_pipeline
+
+import labkit
+from labkit.widgets.pad import Pad, drawing_pad
+from labkit.widgets.pad_reader import Reader
+from labkit.widgets.pictures import pictures
+from tests.picture_scenes import encode, strokes
+
+IMAGES, LABELS = (part[:2000] for part in labkit.load_mnist())
+ROWS = IMAGES.reshape(len(IMAGES), -1)
+ZERO = encode(1 - strokes(labkit.load_mnist("test")[0][10], 100))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return labkit.digit_recognizer().fit(IMAGES, LABELS)
+
+
+def answer(pad, file=ZERO):
+    pad.sheet.value = file
+    return pad.wait()
+
+
+def test_it_shows_what_read_picture_and_the_model_give(model):
+    facts = answer(drawing_pad(model=model)).facts
+    image = labkit.read_picture(ZERO)
+    features = model[:-1].transform(IMAGES)
+    distances = np.linalg.norm(features - model[:-1].transform([image]), axis=1)
+    np.testing.assert_array_equal(facts["image"], image)
+    np.testing.assert_array_equal(facts["nearest"], distances.argsort()[:7])
+    assert facts["prediction"] == model.predict([image])[0] == 0
+
+
+def test_it_learns_from_all_of_your_images_in_the_end(model):
+    ours, given = (answer(drawing_pad(IMAGES, LABELS, model=m)).facts for m in (None, model))
+    np.testing.assert_array_equal(ours["nearest"], given["nearest"])
+
+
+def test_it_answers_while_it_is_still_learning(model):
+    few = pictures(IMAGES[:100], LABELS[:100])
+    better = Future()
+    pad = Pad(Reader(labkit.digit_recognizer().fit(few.images, few.labels), few), better)
+    try:
+        pad.sheet.value = ZERO
+        assert "Still learning" in pad.caption.value and "Read as 0" in pad.caption.value
+    finally:
+        better.set_result(Reader(model, pictures(IMAGES, LABELS)))
+    assert pad.wait().facts["nearest"].max() >= 100
+    assert "Still learning" not in pad.caption.value
+
+
+def test_small_images_with_names_that_stay_text():
+    small = load_digits()
+    pad = drawing_pad(small.data, np.array([f"<i>{digit}" for digit in small.target]))
+    assert answer(pad).facts["prediction"] == "<i>0"
+    assert "&lt;i&gt;0" in pad.caption.value and "<i>" not in pad.caption.value
+
+
+def test_models_of_your_own():
+    retina = make_pipeline(labkit.RetinaCoder(7), labkit.KNNClassifier()).fit(IMAGES, LABELS)
+    for own in retina, labkit.KNNClassifier().fit(ROWS, LABELS):
+        facts = answer(drawing_pad(IMAGES, LABELS, model=own)).facts
+        assert facts["prediction"] == 0 and len(facts["nearest"]) == 7
+
+
+@pytest.mark.parametrize("own", [RidgeClassifier(), labkit.KNNClassifier()], ids=["none", "others"])
+def test_neighbours_are_left_out_rather_than_wrong(own):
+    frame = answer(drawing_pad(IMAGES, LABELS, model=own.fit(ROWS[500:], LABELS[500:])))
+    assert frame.facts["prediction"] == 0 and len(frame.facts["nearest"]) == 0
+    assert "fitted on" in frame.caption
+
+
+def test_a_refusal_replaces_the_last_answer(model):
+    pad = drawing_pad(IMAGES, LABELS, model=model)
+    cleared = answer(pad, b"").canvas.png()
+    assert answer(pad).canvas.png() != cleared
+    assert answer(pad, encode(np.ones((40, 40)))).canvas.png() == cleared
+    assert "blank or too faint" in pad.caption.value
+
+
+def test_a_still_stands_in_without_a_kernel(model):
+    data, _ = drawing_pad(IMAGES, LABELS, model=model)._repr_mimebundle_()
+    assert "application/vnd.jupyter.widget-view+json" in data
+    assert Image.open(BytesIO(base64.b64decode(data["image/png"]))).width >= 880
+    assert "read as 2" in data["text/plain"]
+
+
+def test_bad_arguments():
+    with pytest.raises(ValueError, match="fitted classifier"):
+        drawing_pad(model=labkit.digit_recognizer())
+    with pytest.raises(ValueError, match="no labels"):
+        drawing_pad(IMAGES)
