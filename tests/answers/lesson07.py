@@ -55,4 +55,10 @@ WRONG = [
     ("balance", "zeros", lambda code: np.sqrt(code / code.sum())),
 ]
 
-EQUIVALENT = {}
+EQUIVALENT = [
+    (
+        "slant",
+        "below, beside = (rows - row, cols + col)",
+        "the ink-weighted sum of `below` is 0, so a constant added to `beside` cancels",
+    ),
+]
