@@ -4,13 +4,11 @@ We know neither whether the ink is dark or light, nor how wide or strong the str
 So a few possibilities are tried, and the mark that looks most like a pen stroke wins.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy import ndimage
 
 from labkit.reading.picture_mark import FAINTEST, Mark, heaviest_marks
-from labkit.reading.picture_paper import Page, View, spread
+from labkit.reading.picture_paper import Page, spread
 from labkit.validation import Array
 
 ADVICE = "Write one digit with a dark pen, and let it fill about half of the picture."
@@ -19,13 +17,12 @@ NO_DIGIT = f"No digit was found: the picture is blank or too faint. {ADVICE}"
 
 def find_digit(picture: Array) -> Array:
     """Return the digit's strokes, cropped, from 0 to 1, given `(height, width, channels)`."""
-    marks = [
-        mark
-        for view in _views(picture)
-        for share in (0.4, 0.15)  # the second finds pencil beside a black speck
-        for mark in heaviest_marks(view, max(share * view.ink.max(), FAINTEST), count=4)
-        if mark.score > 0
-    ]
+    side = max(picture.shape[:2])
+    planes = np.ascontiguousarray(picture.transpose(2, 0, 1))
+    planes = ndimage.gaussian_filter(planes, min(side / 300, 0.7), axes=(1, 2))  # calms noise
+    marks = _candidates(Page(planes, ink_is_dark=True))
+    if not any(mark.is_unmistakable for mark in marks):
+        marks += _candidates(Page(planes, ink_is_dark=False))
     if not marks:
         raise ValueError(NO_DIGIT)
     best = max(marks, key=lambda mark: mark.score)
@@ -39,13 +36,17 @@ def find_digit(picture: Array) -> Array:
     return ink
 
 
-def _views(picture: Array) -> Iterator[View]:
-    side = max(picture.shape[:2])
-    planes = np.ascontiguousarray(picture.transpose(2, 0, 1))
-    planes = ndimage.gaussian_filter(planes, min(side / 300, 0.7), axes=(1, 2))  # calms noise
-    for ink_is_dark in True, False:
-        page = Page(planes, ink_is_dark)
-        yield from (page.view(widest=side * share) for share in (1 / 25, 1 / 8, 1 / 2))
+def _candidates(page: Page) -> list[Mark]:
+    """The marks that could be a digit, from narrow to broad and from strong to faint."""
+    marks: dict[tuple[int, ...], Mark] = {}
+    for share_of_side in 1 / 25, 1 / 8, 1 / 2:
+        view = page.view(widest=share_of_side * max(page.picture.shape))
+        for share in 0.4, 0.15:  # the second finds pencil beside a black speck
+            for mark in heaviest_marks(view, max(share * view.ink.max(), FAINTEST), count=4):
+                # Most marks turn up several times, and need judging only once.
+                corner = (part.start for part in mark.box)
+                marks.setdefault((*corner, *mark.shape.shape, mark.shape.sum()), mark)
+    return [mark for mark in marks.values() if mark.score > 0]
 
 
 def _whole_digit(best: Mark) -> Array:

@@ -95,6 +95,10 @@ class Mark:
             return 0
         return self.contrast * np.sqrt(length * min(slenderness, 8)) * (1 - 2 * self.share_at_edge)
 
+    @property
+    def is_unmistakable(self) -> bool:
+        return self.contrast > 0.5 and self.size > 4 * self.width and self.share_at_edge < 0.1
+
     def in_place(self) -> Array:
         """`(height, width)`: True on the mark, within the whole picture."""
         sheet = np.zeros(self.view.ink.shape, bool)

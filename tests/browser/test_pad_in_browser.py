@@ -11,7 +11,7 @@ IMAGES, LABELS = labkit.load_mnist("test")
 
 @pytest.fixture(scope="module")
 def page(lab):
-    code = "from labkit.widgets.pad import drawing_pad\ndrawing_pad()"
+    code = "import labkit\nlabkit.widgets.drawing_pad()"
     with pad_page(lab, code, has_touch=True) as page:
         yield page
 
