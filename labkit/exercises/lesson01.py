@@ -250,7 +250,8 @@ def block_means(image: Array, rows: int, cols: int) -> Array:
 
 def _zone_cases(random: Generator) -> list[Case]:
     sizes = [(2, 1, 2), (3, 2, 2), (2, 3, 3), (4, 2, 2), (4, 4, 2), (5, 3, 2), (6, 2, 3), (7, 3, 5)]
-    return [(_ink(random, side, side), rows, cols) for side, rows, cols in [*sizes, (20, 7, 7)]]
+    larger = [(5, 2, 3), (7, 4, 3), (20, 7, 7)]
+    return [(_ink(random, side, side), rows, cols) for side, rows, cols in [*sizes, *larger]]
 
 
 @exercise(

@@ -13,7 +13,7 @@ WRAP_AROUND = (
 
 
 def _two_sets(random: Generator) -> list[Case]:
-    repeated = random.normal(size=(12, 7)) * 1.7
+    repeated = random.normal(size=(24, 33))  # against itself, rounding takes some square below 0
     return [
         (np.array([[0.0, 0.0]]), np.array([[3.0, 4.0], [0.0, 2.0]])),
         (np.array([[3, 200], [40, 0]], np.uint8), np.array([[5, 100], [10, 40]], np.uint8)),

@@ -160,6 +160,12 @@ def _some_row_never_drawn(function: Function, X: Array, k: int, *_: int) -> bool
             "all the rows, the first and the last included.",
             symptom=_some_row_never_drawn,
         ),
+        Mistake(
+            "Without a seed, your function should use seed 0. Keep `seed=0` in its first line.",
+            symptom=lambda function, X, k, *_: (
+                not np.array_equal(function(X, k), function(X, k, 0))
+            ),
+        ),
     ],
     hints=[
         "Choose k different row numbers first, and only then fetch the rows.",
@@ -416,6 +422,11 @@ def _stops_after(function: Function, X: Array, centers: Array, passes: range) ->
     return False
 
 
+def _runs_on(function: Function, X: Array, centers: Array) -> bool:
+    found, right = function(X, centers), kmeans(np.array(X), np.array(centers))
+    return np.allclose(found[0], right[0]) and len(found[2]) > len(right[2])
+
+
 _ONE_PASS = (
     "You ran one iteration only. Moving the centres changes who is nearest to them: repeat until "
     "no assignment changes. (Is `return` inside the loop, or do you compare the clusters with "
@@ -456,9 +467,7 @@ _ONE_PASS = (
         Mistake(
             "You went on after the clusters had settled. Stop at the first pass whose "
             "assignments equal those of the pass before.",
-            symptom=lambda function, X, centers: (
-                len(function(X, centers)[2]) > len(kmeans(np.array(X), np.array(centers))[2])
-            ),
+            symptom=_runs_on,
         ),
         Mistake(
             _EMPTY,

@@ -1,5 +1,7 @@
 """The exercises of lesson 06: k nearest neighbours."""
 
+import statistics
+
 import numpy as np
 from numpy.random import Generator
 
@@ -158,6 +160,10 @@ def vote(labels: Array) -> int:
         Mistake(_AVERAGED, gives=lambda x, X, labels, k: labels[k_nearest(x, X, k)].mean()),
         Mistake(
             _FARTHEST, gives=lambda x, X, labels, k: vote(labels[k_nearest(x, X, len(X))[-k:]])
+        ),
+        Mistake(
+            _TIE_RULE,
+            gives=lambda x, X, labels, k: statistics.mode(labels[k_nearest(x, X, k)]),
         ),
         Mistake(WRAP_AROUND, only_when=lambda x, X, labels, k: X.dtype == np.uint8),
         Mistake(_TIE_RULE, only_when=lambda x, X, labels, k: _is_tied(labels[k_nearest(x, X, k)])),

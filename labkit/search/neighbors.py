@@ -57,8 +57,7 @@ class NeighborSearch:
     def _search(self, queries: Array, k: int) -> tuple[Array, Array]:
         n, d = self._points.shape
         squares, indices = np.empty((len(queries), k)), np.empty((len(queries), k), np.intp)
-        # Finding the principal axes costs about 20 d³, which only a large search earns back.
-        shorten = d >= 48 and (SHORT in self._indexes or len(queries) * n > 3e7 + 20 * d * d)
+        shorten = SHORT in self._indexes or _worth_shortening(len(queries), n, d)
         waiting = np.arange(len(queries))
         for level in range(SHORT if shorten else FULL, CAREFUL + 1):
             with one_blas_thread():
@@ -73,6 +72,11 @@ class NeighborSearch:
         if level not in self._indexes:
             self._indexes[level] = _Index(self._points, level)
         return self._indexes[level]
+
+
+def _worth_shortening(n_queries: int, n_points: int, n_features: int) -> bool:
+    """Whether the search is large enough to earn back the cost of finding the principal axes."""
+    return n_features >= 48 and n_queries > 500 and n_queries * n_points > 50 * n_features**2
 
 
 class _Index:
@@ -98,12 +102,15 @@ class _Index:
             -(-n // n_tiles),
         )
         scratch = local()  # reused, because fresh memory is slow to touch
+        gave_up: list[bool] = []
 
         def answer_block(block: slice) -> Array:
             if not hasattr(scratch, "bounds"):
                 scratch.bounds = np.empty(shape, self.rows.dtype)
-            asked = waiting[block]
-            found = self._nearest(queries[asked], k, scratch.bounds[:, : len(asked)])
+            asked, found = waiting[block], None
+            if sum(gave_up) < 3 + len(gave_up) / 2:  # a screen that mostly fails is dropped
+                found = self._nearest(queries[asked], k, scratch.bounds[:, : len(asked)])
+                gave_up.append(found is None)
             if found is None:
                 return asked
             squares[asked] = found[0]
@@ -123,9 +130,10 @@ class _Index:
         # Only columns whose lowest bound is within the limit need a second look.
         tile_size = bounds.shape[2]
         query, column = np.divmod(np.flatnonzero(lowest <= limits[:, None]), tile_size)
-        hit, tile = np.nonzero(bounds[:, query, column].T <= limits[query, None])
-        if self.may_give_up and len(hit) > len(Q) * (16 * k + len(self.points) / MEASURING_COST):
+        affordable = len(Q) * (16 * k + len(self.points) / MEASURING_COST)
+        if self.may_give_up and len(query) > affordable:
             return None
+        hit, tile = np.nonzero(bounds[:, query, column].T <= limits[query, None])
         query, point = query[hit], tile * tile_size + column[hit]
 
         squares = squared_distances(Q, query, self.points, point)

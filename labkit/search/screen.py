@@ -26,7 +26,8 @@ class Screen:
         middle = np.median(sample[:: max(1, len(sample) // 32)], axis=0)
         self._middle = middle.astype(np.result_type(points.dtype, dtype))
         spread = float(np.abs(sample - self._middle).max()) or 1.0
-        self.unit = float(2.0 ** np.clip(np.frexp(spread)[1], -100, 100))  # divides exactly
+        safe = np.finfo(self._middle.dtype).maxexp - 28
+        self.unit = float(2.0 ** np.clip(np.frexp(spread)[1], -safe, safe))  # divides exactly
         self._dtype = dtype
         self.rounding = 4 * (points.shape[1] + 8) * float(np.finfo(dtype).eps)
         self._axes = _leading_axes(self._centred(sample)) if shorten else None
@@ -68,6 +69,7 @@ class Screen:
         return centred.astype(self._dtype, copy=False)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _leading_axes(sample: Array) -> Array | None:
     """`(features, kept)` principal axes of a sample, or None if too many are needed to gain."""
     sample = sample - sample.mean(axis=0)

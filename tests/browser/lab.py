@@ -90,6 +90,16 @@ class Lab:
             yield page
 
     @staticmethod
+    def show_cell(page, words):
+        """Scroll to the first cell that holds `words`; JupyterLab draws only what is in view."""
+        script = """async words => {
+            const notebook = window.jupyterapp.shell.currentWidget.content;
+            const holds = cell => cell.model.sharedModel.source.includes(words);
+            await notebook.scrollToItem(notebook.widgets.findIndex(holds), "start");
+        }"""
+        page.evaluate(script, words)
+
+    @staticmethod
     def command(page, name, **arguments):
         """Run one of JupyterLab's commands to its end."""
         script = "async ([name, args]) => { await window.jupyterapp.commands.execute(name, args) }"

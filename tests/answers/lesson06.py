@@ -1,0 +1,38 @@
+import math
+from collections import Counter
+
+import numpy as np
+
+
+def k_nearest(x, X, k):
+    return sorted(range(len(X)), key=lambda i: math.dist(x.tolist(), X[i].tolist()))[:k]
+
+
+def vote(labels):
+    return max(range(10), key=list(labels).count)
+
+
+def knn_predict(x, X, labels, k):
+    return vote([labels[i] for i in k_nearest(x, X, k)])
+
+
+def _in_uint8(x, X, k):
+    return np.argsort(((X - x) ** 2).sum(axis=1), kind="stable")[:k]
+
+
+def _first_seen(labels):
+    return Counter(labels).most_common(1)[0][0]
+
+
+WRONG = [
+    ("k_nearest", "wrapped around", _in_uint8),
+    ("k_nearest", "wrong order", lambda x, X, k: len(X) - 1 - np.array(k_nearest(x, X[::-1], k))),
+    ("vote", "tied vote", _first_seen),
+    ("vote", "tied vote", lambda labels: max(set(labels.tolist()), key=list(labels).count)),
+    ("knn_predict", "wrapped around", lambda x, X, labels, k: vote(labels[_in_uint8(x, X, k)])),
+    ("knn_predict", "tied vote", lambda x, X, labels, k: _first_seen(labels[k_nearest(x, X, k)])),
+]
+
+EQUIVALENT = [
+    ("k_nearest", "squares = ((X.astype(float) - x) ** 2).mean(axis=1)", "the order is the same"),
+]

@@ -1,0 +1,66 @@
+"""Each explorer in real JupyterLab: a key is pressed, and the right picture arrives."""
+
+import base64
+import urllib.error
+import urllib.request
+
+import pytest
+from playwright.sync_api import expect
+
+from labkit import widgets
+
+FETCH_PICTURE = """async image => {
+    const bytes = new Uint8Array(await (await fetch(image.src)).arrayBuffer());
+    await image.decode();
+    return btoa(Array.from(bytes, byte => String.fromCharCode(byte)).join(""));
+}"""
+
+
+@pytest.mark.parametrize(
+    ("name", "control", "value"),
+    [
+        ("retina", "rows", 6),
+        ("overlap", "size", 4),
+        ("pca", "count", 11),
+        ("autoencoder", "hidden", 32),
+        ("kmeans", "k", 11),
+        ("knn", "k", 16),
+    ],
+)
+def test_a_key_press_brings_the_right_picture(lab, name, control, value):
+    twin = getattr(widgets, f"{name}_explorer")()
+    twin.controls[control].value = value
+    caption = twin.wait().caption
+    with lab.run(f"from labkit import widgets\nwidgets.{name}_explorer()") as page:
+        explorer = page.locator(".labkit-explorer")
+        expect(explorer.locator("img")).to_have_js_property("naturalWidth", 1760)
+        place = explorer.bounding_box()
+        explorer.get_by_role("slider").first.press("ArrowRight")
+        expect(explorer.get_by_role("status")).to_have_text(caption)
+        shown = explorer.locator("img").evaluate(FETCH_PICTURE)
+        assert base64.b64decode(shown) == bytes(twin.picture.value)
+        assert explorer.bounding_box() == place
+        assert page.locator(".jp-OutputArea img:visible").count() == 1
+
+
+def test_a_fast_drag_after_the_whole_student_lesson_has_run(lab):
+    with lab.open("02_overlap_rate.ipynb") as page:
+        lab.command(page, "notebook:run-all-cells")
+        explorer = page.locator(".labkit-explorer")
+        lab.show_cell(page, "overlap_explorer()")
+        for _ in range(7):
+            explorer.get_by_role("slider").first.press("ArrowRight")
+        expected = "Retina 10 × 10 on 10,000 images: the overlap rate is 4.90%."
+        expect(explorer.get_by_role("status")).to_have_text(expected)
+        page.wait_for_timeout(1000)  # a stale frame would arrive now
+        assert explorer.get_by_role("status").inner_text() == expected
+
+
+def test_the_server_opens_on_the_first_lesson_and_wants_its_token(lab):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with pytest.raises(urllib.error.HTTPError, match="403"):
+        direct.open(f"{lab.address}/api/contents")
+    page = lab.browser.new_page()
+    page.goto(f"{lab.address}/?token={lab.token}")
+    expect(page.get_by_role("heading", name="00 · Start here")).to_be_visible()
+    page.close()

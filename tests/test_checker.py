@@ -1,0 +1,159 @@
+"""What a student sees from `check`, `hint`, `use` and `progress`, whatever they wrote."""
+
+import inspect
+import linecache
+import threading
+import uuid
+
+import numpy as np
+import pytest
+
+import labkit
+from labkit import check, hint, use
+from labkit.checker import commands, running
+from labkit.checker.verdict import Status
+from tests.answers import lesson01, lesson05
+
+STUB = "def to_image(vector):\n    raise NotImplementedError"
+
+
+@pytest.fixture(autouse=True)
+def _a_fresh_kernel(monkeypatch):
+    monkeypatch.setattr(running, "TIME_LIMIT", 0.3)
+    commands._hints_asked.clear()
+    commands._last_checked.clear()
+
+
+def cell(source):
+    """Run `source` as a notebook would, and return its variables."""
+    name, namespace = f"<cell {uuid.uuid4()}>", {"np": np, "labkit": labkit}
+    linecache.cache[name] = (0, None, source.splitlines(True), name)
+    exec(compile(source, name, "exec"), namespace)
+    return namespace
+
+
+def to_image(*lines):
+    return cell("def to_image(vector):\n" + "".join(f"    {line}\n" for line in lines))["to_image"]
+
+
+def test_the_three_outcomes_differ_in_words():
+    verdicts = [check(f) for f in (to_image("pass"), to_image("return vector"), lesson01.to_image)]
+    assert [verdict.passed for verdict in verdicts] == [False, False, True]
+    for verdict, words in zip(
+        verdicts, [": not attempted", ": not yet right", ": right"], strict=True
+    ):
+        assert words in verdict.message
+        assert words in verdict._repr_html_()
+
+
+@pytest.mark.parametrize("body", ["pass", "...", "raise NotImplementedError()", '"""Only this."""'])
+def test_an_empty_body_is_not_attempted(body):
+    assert check(to_image(body)).status is Status.NOT_ATTEMPTED
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        (["print(vector.size)"], ["returns nothing", "It printed:\n4"]),
+        (["return vector"], ["wrong shape", "(2, 2)", "(4,)"]),
+        (["return np.full([round(vector.size**0.5)] * 2, np.nan)"], ["NaN"]),
+        (["vector[0] += 1", "return vector"], ["changes its argument `vector`"]),
+        (["return [[1], [2, 3]]"], ["unequal length"]),
+        (["return (row for row in vector)"], ["not a number"]),
+        (["return 0"], ["a single number"]),
+        (["side = 2", "return sid"], ["NameError", "to_image, line 3:  return sid"]),
+        (["side = len(vector)", "raise NotImplementedError"], ["Delete that line"]),
+        (["raise SystemExit"], ["SystemExit"]),
+        (["return input()"], ["nobody can type"]),
+        (["return to_image(vector)"], ["RecursionError"]),
+        (["while vector.size:", "    print('again')"], ["endless loop", "to_image, line"]),
+        (["while vector.size:", "    try: sum(range(9))", "    except: pass"], ["endless loop"]),
+        (["import time", "while vector.size: time.sleep(0.01)"], ["endless loop"]),
+    ],
+)
+def test_general_mistakes_are_named_and_nothing_is_left_running(lines, words):
+    threads = threading.active_count()
+    verdict = check(to_image(*lines))
+    assert verdict.status is Status.WRONG
+    assert all(each in verdict.message for each in words), verdict
+    assert len(verdict._repr_html_()) < 10_000
+    assert threading.active_count() <= threads
+
+
+def test_the_smallest_failing_input_is_shown_as_pictures():
+    verdict = check(to_image("return vector.reshape(2, -1)"))
+    assert verdict.example.inputs["vector"].size == 9
+    assert "3 × 3<div" in verdict._repr_html_()
+
+
+def test_other_arguments_are_pointed_out():
+    assert (
+        "must take the arguments (vector)"
+        in check(cell("def to_image(): return 1")["to_image"]).message
+    )
+
+
+@pytest.mark.parametrize("thing", [None, 3, "to_image", np.zeros(3), lambda: 0, len, int])
+def test_check_and_hint_never_raise(thing):
+    assert not check(thing).passed
+    assert hint(thing).message.startswith(("No exercise is called", "Pass the function"))
+
+
+def test_a_misspelt_name_gets_a_suggestion():
+    assert "Did you mean `to_image`" in check(cell("def to_imag(v): pass")["to_imag"]).message
+
+
+@pytest.mark.parametrize(
+    "line", ["return '<b onload>'", "raise ValueError('<b onload>')", "print('<b onload>')"]
+)
+def test_a_students_text_stays_text(line):
+    html = check(to_image(line))._repr_html_()
+    assert "&lt;b onload&gt;" in html
+    assert "<b onload>" not in html
+
+
+@pytest.mark.parametrize(("caller", "is_fine"), [("gaps(x, centers)", True), ("gaps(x, x)", False)])
+def test_an_earlier_function_is_to_be_mended_first(caller, is_fine):
+    namespace = cell(
+        "def distance(u, v): return np.abs(u - v).max()\n"
+        "def gaps(x, centers): return [distance(x, center) for center in centers]\n"
+        f"def nearest_center(x, centers): return np.argmin({caller})"
+    )
+    faulty = namespace["distance"]
+    message = check(namespace["nearest_center"]).message
+    assert "Mend `distance` first" in message
+    assert ("itself is fine" in message) == is_fine
+    assert namespace["distance"] is faulty
+
+
+def test_hints_come_one_at_a_time():
+    function = to_image("pass")
+    messages = [hint(function).message for _ in range(4)]
+    assert ["The method" in message for message in messages] == [False, True, True, True]
+    assert ["The key call" in message for message in messages] == [False, False, True, True]
+
+
+def test_use_falls_back_without_rebinding_or_showing_the_answer(capsys):
+    namespace = cell(f"{STUB}\nmine = to_image\nchosen = labkit.use(to_image)")
+    assert "model answer for to_image: yours is not attempted" in capsys.readouterr().out
+    assert namespace["to_image"] is namespace["mine"]
+    assert namespace["chosen"](np.arange(4)).tolist() == [[0, 1], [2, 3]]
+    assert "reshape" not in inspect.getsource(namespace["chosen"])
+
+
+def test_use_runs_the_students_function_and_bridges_lists_and_arrays(capsys):
+    X = np.arange(12.0).reshape(6, 2)
+    drawn = use(lesson05.random_centers)(X, 3, seed=5)
+    assert "Using your random_centers" in capsys.readouterr().out
+    assert drawn.tolist() == lesson05.random_centers(X.tolist(), 3, 5)
+    centers, clusters, inertias = use(lesson05.kmeans)(X, centers=X[:2])
+    assert centers[clusters].shape == X.shape
+    assert inertias[-1] == inertias[-2]
+
+
+def test_progress_checks_the_notebooks_functions_afresh():
+    source = f"{STUB}\nfrom tests.answers.lesson01 import pad_to_square\nnote = labkit.progress()"
+    message = cell(source)["note"].message
+    assert message.startswith("1 of 6 exercises right")
+    assert "✓ pad_to_square" in message
+    assert "○ to_image" in message

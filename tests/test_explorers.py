@@ -1,0 +1,246 @@
+"""Every control through its whole range, with what is shown checked against the algorithms."""
+
+import io
+import threading
+import time
+
+import ipywidgets
+import numpy as np
+import pytest
+from PIL import Image
+from sklearn import decomposition
+from sklearn.metrics import confusion_matrix
+from sklearn.neighbors import KNeighborsClassifier
+
+import labkit
+from labkit import widgets
+from labkit.widgets.canvas import SHARPNESS, Canvas
+from labkit.widgets.explorer import Explorer, Frame, Memo
+from tests import oracles
+from tests.answers import lesson01
+
+NAMES = [name for name in widgets.__all__ if name.endswith("_explorer")]
+
+
+@pytest.fixture(scope="module")
+def some(mnist):
+    return mnist[0][:600], mnist[1][:600]
+
+
+def whole_range(control):
+    if hasattr(control, "options"):
+        return list(control.options)
+    return range(control.min, control.max + 1) if hasattr(control, "max") else [True, False]
+
+
+def sweep(explorer):
+    """Yield `(values, facts)` for each value of each control, the others staying as they began."""
+    size = pixels(explorer).shape
+    for control in explorer.controls.values():
+        assert control.description
+        first, seen = control.value, set()
+        for control.value in whole_range(control):
+            frame = explorer.wait()
+            assert not frame.busy
+            assert bytes(explorer.picture.value) == frame.canvas.png()
+            assert pixels(explorer).shape == size
+            seen.add(bytes(explorer.picture.value))
+            yield explorer.values, frame.facts
+        assert (
+            len(seen) > 1 or len(whole_range(control)) == 1 or control.description.startswith("Run")
+        )
+        control.value = first
+
+
+def pixels(explorer):
+    return np.array(Image.open(io.BytesIO(explorer.picture.value)).convert("L"))
+
+
+def ink_at(explorer, x, y, side, shape):
+    """The ink, from 0 to 1, near a corner of each cell of the image drawn at (x, y)."""
+    rows, cols = (((np.arange(n) + 0.2) / n * side).astype(float) for n in shape)
+    places = np.ix_(((y + rows) * SHARPNESS).astype(int), ((x + cols) * SHARPNESS).astype(int))
+    return (255 - pixels(explorer)[places].ravel()) / 235
+
+
+def test_retina(mnist):
+    explorer = widgets.retina_explorer(function=lesson01.retina_vector)
+    for v, facts in sweep(explorer):
+        expected = oracles.retina(mnist[0][v["digit"]], v["rows"], v["cols"], v["center"])
+        np.testing.assert_allclose(facts["code"], expected, atol=1e-6)
+        if max(v["rows"], v["cols"]) <= 5 or max(v["rows"], v["cols"]) > 7:  # clear of the numbers
+            drawn = ink_at(explorer, 306, 44, 270, (v["rows"], v["cols"]))
+            np.testing.assert_allclose(drawn, expected, atol=0.02)
+
+
+def test_retina_runs_the_students_function_and_shows_its_errors():
+    explorer = widgets.retina_explorer(function=lambda image, rows, cols: np.full(25, 0.5))
+    explorer.controls["own"].value = True
+    assert explorer.wait().facts["code"].tolist() == [0.5] * 25
+    explorer.controls["rows"].value = 6
+    assert "must return 30 numbers" in explorer.caption.value
+    with pytest.raises(ValueError, match="30 numbers"):
+        explorer.wait()
+    explorer.controls["rows"].value = 5
+    assert "by your function" in explorer.wait().caption
+
+
+def test_overlap(some):
+    for v, facts in sweep(widgets.overlap_explorer(*some)):
+        images, labels = (part[: v["samples"]] for part in some)
+        codes = labkit.retina_code(images, v["size"], center=v["center"])
+        theirs = labels[oracles.nearest(codes, codes, 1, leave_out=True)[1][:, 0]]
+        assert facts["rate"] == np.mean(theirs != labels)
+        np.testing.assert_array_equal(facts["pairs"], confusion_matrix(labels, theirs))
+
+
+def test_pca(some):
+    explorer, codes = widgets.pca_explorer(*some), labkit.retina_code(some[0], 10).astype(float)
+    shown = codes[[list(some[1]).index(digit) for digit in range(8)]]
+    for v, facts in sweep(explorer):
+        pca = decomposition.PCA(v["count"], svd_solver="full").fit(codes)
+        assert facts["share"] == pytest.approx(pca.explained_variance_ratio_.sum(), abs=1e-5)
+        expected = pca.inverse_transform(pca.transform(shown))
+        np.testing.assert_allclose(facts["rebuilt"], expected, atol=2e-3)
+        drawn = ink_at(explorer, 16, 140, 62, (10, 10))
+        np.testing.assert_allclose(drawn, expected[0].clip(0, 1), atol=0.02)
+
+
+def test_the_share_slider_chooses_the_fewest_components(some):
+    explorer, codes = widgets.pca_explorer(*some), labkit.retina_code(some[0], 10)
+    count, share = explorer.children[0].children
+    for wanted in [*range(1, 101), *range(100, 0, -1)]:
+        share.value = wanted
+        assert (share.value, count.value) == (
+            wanted,
+            labkit.PCA(wanted / 100).fit(codes).n_components_,
+        )
+    for wanted in range(100, 0, -1):
+        count.value = wanted
+        assert count.value == wanted
+
+
+def test_autoencoder(small_digits):
+    images, labels = small_digits[0][:200], small_digits[1][:200]
+    X = labkit.retina_code(images, 8, max_value=16)
+    shown = X[[list(labels).index(digit) for digit in range(8)]]
+    for v, facts in sweep(widgets.autoencoder_explorer(images, labels)):
+        none = v["target"] == "none"
+        settings = {"sparsity_weight": 0} if none else {"sparsity_target": v["target"]}
+        model = labkit.SparseAutoencoder(v["hidden"], random_state=0, **settings).fit(X)
+        expected = model.inverse_transform(model.transform(shown))
+        np.testing.assert_allclose(facts["rebuilt"], expected, atol=1e-6)
+        left_out = np.linalg.svd(X - X.mean(axis=0), compute_uv=False)[v["hidden"] :]
+        assert facts["floor"] == pytest.approx(np.sum(left_out**2) / len(X), abs=1e-9)
+
+
+def test_kmeans(small_digits):
+    X, y = small_digits[:2]
+    for v, facts in sweep(widgets.kmeans_explorer()):
+        model = labkit.ClusterClassifier(v["k"], v["start"], random_state=v["seed"]).fit(X, y)
+        centers, _, history = oracles.lloyd(X, model.kmeans_.center_history_[0])
+        if v["passes"] == "all":
+            np.testing.assert_allclose(facts["centers"], centers, atol=1e-9)
+            assert facts["purity"] == pytest.approx(model.score(X, y))
+        if v["passes"] != 0:
+            so_far = history if v["passes"] == "all" else history[: v["passes"]]
+            assert facts["inertia"] == pytest.approx(so_far[-1])
+
+
+def test_kmeans_plays_every_pass(monkeypatch):
+    monkeypatch.setattr("labkit.widgets.kmeans.SECONDS_A_PASS", 0)
+    explorer, played, ended = widgets.kmeans_explorer(), [], threading.Event()
+    explorer.controls["k"].value = 12
+    explorer.controls["passes"].observe(lambda change: played.append(change.new), "value")
+    button = explorer.children[0].children[-1]
+    button.observe(lambda change: change.new or ended.set(), "disabled")
+    button.click()
+    assert ended.wait(60)
+    assert played == [*range(explorer.wait().facts["passes"]), "all"]
+
+
+def test_knn(some):
+    images, labels = some
+    voters, held_back, tests = slice(405), slice(405, 540), slice(540, None)
+    codes, centred = labkit.retina_code(images, 10), labkit.retina_code(images, 20)
+    features = {
+        "pixels": images.reshape(600, -1),
+        "retina": codes,
+        "PCA": labkit.PCA().fit(codes[voters]).transform(codes),
+        "autoencoder": labkit.SparseAutoencoder(random_state=0)
+        .fit(centred[voters])
+        .transform(centred),
+    }
+    for v, facts in sweep(widgets.knn_explorer(*some)):
+        X = features[v["features"]].astype(float)
+        model = KNeighborsClassifier(v["k"]).fit(X[voters], labels[voters])
+        query = X[tests][[v["digit"]]]
+        np.testing.assert_array_equal(facts["neighbors"], model.kneighbors(query)[1][0])
+        assert facts["vote"] == model.predict(query)[0]
+        assert facts["error"] == pytest.approx(1 - model.score(X[held_back], labels[held_back]))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_takes_odd_data_at_the_ends_of_its_controls_and_has_a_still(name, random):
+    images, labels = random.random((12, 5, 7)), ["<b>é", "twelve letters"] * 6
+    explorer = getattr(widgets, name)(images, labels)
+    for control in explorer.controls.values():
+        for control.value in (whole_range(control)[0], whole_range(control)[-1]):
+            explorer.wait()
+            assert "<b>é" not in explorer.caption.value
+    data, _ = explorer._repr_mimebundle_()
+    assert {"image/png", "application/vnd.jupyter.widget-view+json"} <= set(data)
+    with pytest.raises(ValueError, match="one label for each"):
+        getattr(widgets, name)(images, labels[:5])
+
+
+@pytest.mark.parametrize("name", ["retina", "pca", "autoencoder", "kmeans"])
+def test_those_that_need_no_labels_take_none(name, some):
+    assert not getattr(widgets, f"{name}_explorer")(some[0][:40], None).wait().busy
+
+
+def test_a_fast_drag_drops_stale_work_and_ends_on_the_last_value():
+    computed, may_finish = [], threading.Event()
+
+    def draw(value):
+        if value:
+            yield Frame(Canvas(10), f"quick {value}", busy="Working")
+            computed.append(value)
+            may_finish.wait(60)
+        if value == 99:
+            raise ArithmeticError("<late>")
+        yield Frame(Canvas(10), f"final {value}")
+
+    slider = ipywidgets.IntSlider()
+    explorer, captions = Explorer(draw, {"value": slider}), []
+    explorer.caption.observe(lambda change: captions.append(change.new), "value")
+    slider.value = 1
+    while not computed:
+        time.sleep(0.001)
+    for slider.value in range(2, 30):
+        assert f"Working…</b> quick {slider.value}<" in explorer.caption.value
+    may_finish.set()
+    assert explorer.wait().caption == "final 29"
+    assert computed == [1, 29]
+    assert sum("final" in caption for caption in captions) == 1
+
+    slider.value = 99
+    with pytest.raises(ArithmeticError):
+        explorer.wait()
+    assert "ArithmeticError: &lt;late&gt;" in explorer.caption.value
+
+
+def test_a_value_already_visited_needs_no_work(some):
+    explorer = widgets.overlap_explorer(*some)
+    explorer.controls["size"].value = 4
+    explorer.wait()
+    explorer.controls["size"].value = 3
+    assert "rate" in explorer.frame.facts
+
+
+def test_the_memo_forgets_what_was_used_longest_ago():
+    memo = Memo(2)
+    for key in "aba":
+        memo.get(key) or memo.keep(key, key)
+    memo.keep("c", "c")
+    assert [memo.get(key) for key in "abc"] == ["a", None, "c"]

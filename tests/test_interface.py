@@ -1,0 +1,123 @@
+"""scikit-learn's conventions, bad input, the data files, and sharing the machine."""
+
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+from sklearn.utils.estimator_checks import check_estimator
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import labkit
+from labkit import PCA, ClusterClassifier, KMeans, KNNClassifier, SparseAutoencoder
+from labkit.cores import map_blocks, one_blas_thread
+from labkit.paths import DATA
+
+ESTIMATORS = [PCA, SparseAutoencoder, KMeans, ClusterClassifier, KNNClassifier]
+X, Y, IMAGES = np.arange(60.0).reshape(20, 3) % 7, np.arange(20) % 2, np.ones((2, 5, 5))
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_check_estimator(estimator):
+    check_estimator(estimator(), on_skip=None)
+
+
+@pytest.mark.parametrize("call", [labkit.overlap_rate, *(each().fit for each in ESTIMATORS)])
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (np.where(X == 3, np.nan, X), "NaN or infinity. Remove"),
+        (np.where(X == 3, -np.inf, X), "NaN or infinity. Remove"),
+        (X * 1e200, "Scale them down"),
+        ([], "is empty. Pass at least"),
+        (X[:, 0], "Reshape your data"),
+        (np.ones((20, 4, 4)), r"reshape\(len\("),
+        ([[1, 2], [3]], "rows of equal length"),
+        ([["a", "b"]] * 20, "numbers only"),
+    ],
+)
+def test_bad_data_gets_a_sentence(call, data, words):
+    with pytest.raises(ValueError, match=words):
+        call(data, Y)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: labkit.overlap_rate(X, Y[:5]), "one label for each sample"),
+        (lambda: labkit.overlap_rate(X, None), "no labels"),
+        (lambda: labkit.overlap_rate(X, Y * np.nan), "labels contain NaN"),
+        (lambda: labkit.overlap_rate(X[:1], Y[:1]), "at least 2"),
+        (lambda: KNNClassifier().fit(X, Y[:5]), "one label for each sample"),
+        (lambda: KNNClassifier(21).fit(X, Y), "Choose n_neighbors from 1 to 20"),
+        (lambda: KNNClassifier(2.5).fit(X, Y), "whole number"),
+        (lambda: KNNClassifier().fit(X, Y).predict(X[:, :2]), "expecting 3 features"),
+        (lambda: KMeans(21).fit(X), "Choose n_clusters from 1 to 20"),
+        (lambda: KMeans(2, init=X[:3]).fit(X), "Change init or n_clusters"),
+        (lambda: KMeans(2, init="best").fit(X), "init must be"),
+        (lambda: PCA(95).fit(X), "Choose n_components from 1 to 3"),
+        (lambda: PCA(95.0).fit(X), "0.95 for 95%"),
+        (lambda: PCA(2).fit(X).inverse_transform(X), "what its transform returned"),
+        (lambda: PCA().fit(np.ones((2, 10_001))), "Shrink the images"),
+        (lambda: SparseAutoencoder(sparsity_target=1).fit(X), "below 1"),
+        (lambda: SparseAutoencoder(l2=-1).fit(X), "l2 must be"),
+        (lambda: SparseAutoencoder(10**9).fit(X), "smaller hidden_size"),
+        (lambda: labkit.retina_code(np.ones((28, 28)), 5), r"pass \[image\]"),
+        (lambda: labkit.retina_code(IMAGES[:0], 5), "empty"),
+        (lambda: labkit.retina_code(IMAGES * np.nan, 5), "NaN"),
+        (lambda: labkit.retina_code(IMAGES, 0), "rows must be a whole number"),
+        (lambda: labkit.retina_code(IMAGES, 5, max_value=0), "max_value must be"),
+        (lambda: labkit.retina_code(IMAGES, 10**6), "smaller retina"),
+        (lambda: labkit.load_mnist("valid"), '"train" or "test"'),
+    ],
+)
+def test_bad_settings_get_a_sentence(call, words):
+    with pytest.raises(ValueError, match=words):
+        call()
+
+
+def test_mnist_is_whole_and_each_caller_gets_a_copy():
+    for split, n, zeros in [("train", 60_000, 5923), ("test", 10_000, 980)]:
+        labkit.load_mnist(split)[0][:] = 0
+        images, labels = labkit.load_mnist(split)
+        assert (images.shape, images.dtype, images.max()) == ((n, 28, 28), np.uint8, 255)
+        assert np.sum(labels == 0) == zeros
+
+
+def test_a_damaged_or_missing_file_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("labkit.mnist.DATA", tmp_path)
+    name = "t10k-images-idx3-ubyte.gz"
+    with pytest.raises(FileNotFoundError, match=f"{name} is missing"):
+        labkit.load_mnist("test")
+    shutil.copy(DATA / "SHA256SUMS", tmp_path)
+    (tmp_path / name).write_bytes((DATA / name).read_bytes()[:-9])
+    with pytest.raises(OSError, match=f"{name} is damaged"):
+        labkit.load_mnist("test")
+
+
+@pytest.mark.parametrize(("wrong", "n"), [(0, 10), (3, 7), (52, 10_000)])
+def test_the_error_interval_is_wilsons(wrong, n):
+    expected = binomtest(wrong, n).proportion_ci(method="wilson")
+    found = labkit.error_interval(np.arange(n) < wrong, np.zeros(n, bool))
+    assert found == pytest.approx((wrong / n, *expected), abs=1e-7)
+
+
+def test_blas_is_held_to_one_thread_and_then_restored():
+    def threads(*_):
+        return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+
+    with threadpool_limits(2):
+        before = threads()
+        with one_blas_thread():
+            assert map_blocks(threads, 3, 1) == [1, 1, 1]
+            assert threads() == 1
+        assert threads() == before
+
+
+def test_the_first_lessons_do_not_wait_for_scikit_learn():
+    code = "import sys; from labkit import check, overlap_rate, plots, retina_code, widgets"
+    subprocess.run(
+        [sys.executable, "-c", f"{code}; assert 'sklearn' not in sys.modules"], check=True
+    )

@@ -1,0 +1,123 @@
+"""The built notebooks: up to date, complete as lessons, free of answers, and guarded by nbval."""
+
+import ast
+import re
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from labkit.checker.exercise import all_exercises
+from labkit.paths import NOTEBOOKS
+from labkit_tools.build import build_lesson
+from labkit_tools.editions import COMPARED_BY_NBVAL, STUB_BODY, edition, exercise_code
+from labkit_tools.lessons import lesson_files
+
+SOURCES = lesson_files(NOTEBOOKS / "source", ".md")
+each_lesson = pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
+
+
+def built(source, solved=False):
+    folder = source.parent.parent / ("solutions" if solved else "")
+    return nbformat.read(folder / f"{source.stem}.ipynb", as_version=4)
+
+
+def exercises_of(source):
+    return [exercise for exercise in all_exercises().values() if exercise.lesson == source.name[:2]]
+
+
+@each_lesson
+def test_both_editions_are_up_to_date(source):
+    remedy = f"run: python start.py build {source.name[:2]}"
+    assert built(source) == edition(source, solved=False), remedy
+    solution = built(source, solved=True)
+    for cell in solution.cells:
+        if cell.cell_type == "code":
+            assert cell.execution_count, remedy
+            assert not [o for o in cell.outputs if "stderr" in o.values() or "error" in o.values()]
+            cell.outputs, cell.execution_count = [], None
+    assert solution == edition(source, solved=True), remedy
+
+
+@each_lesson
+def test_it_has_every_part_of_a_lesson(source):
+    text = source.read_text(encoding="utf-8")
+    assert re.findall(r"# exercise: (\w+)", text) == [e.name for e in exercises_of(source)]
+    assert text.count("<details>") == text.count("</details>") >= 3
+    for part in ("minutes", "Break it", "Challenge", "**My conclusion.**", "## Take-aways"):
+        assert part in text
+    assert '"headline"' in text
+    for target in re.findall(r"\]\((\w+\.ipynb)\)", text):
+        assert (NOTEBOOKS / target).exists()
+
+
+@each_lesson
+def test_the_student_edition_holds_no_answer_and_calls_exercises_only_through_use(source):
+    cells = built(source).cells
+    everything = "\n".join(cell.source for cell in cells)
+    for exercise in exercises_of(source):
+        body = exercise_code(exercise, solved=True).rpartition('"""')[2]
+        lines = [line.split("#")[0].strip().removeprefix("return ") for line in body.splitlines()]
+        assert not [line for line in lines if len(line) > 24 and "(" in line and line in everything]
+    code = [c.source for c in cells if c.cell_type == "code" and STUB_BODY not in c.source]
+    tree = ast.parse(re.sub(r"\b(use|check|hint)\(\w+\)", "0", "\n".join(code)))
+    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    assert not names & set(all_exercises())
+
+
+@each_lesson
+def test_every_picture_has_a_description_of_its_own(source):
+    for node in ast.walk(
+        ast.parse("\n".join(c.source for c in built(source).cells if c.cell_type == "code"))
+    ):
+        called = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
+        if called.startswith("plots.") and called != "plots.table":
+            assert "alt" in [keyword.arg for keyword in node.keywords], ast.unparse(node)
+
+
+@pytest.fixture
+def tiny_source(tmp_path):
+    source = tmp_path / "notebooks/source/01_tiny.md"
+    source.parent.mkdir(parents=True)
+    source.write_text('Prose.\n\n```python tags=["headline"]\nprint(f"{6 * 7}%")\n```\n')
+    build_lesson(source)
+    return source
+
+
+def test_a_wrong_headline_number_fails_nbval(tiny_source):
+    path = tiny_source.parent.parent / "solutions/01_tiny.ipynb"
+    assert COMPARED_BY_NBVAL in path.read_text()
+    command = [sys.executable, "-m", "pytest", "--nbval-lax", "--nbval-current-env", path.name]
+    assert subprocess.run(command, cwd=path.parent, capture_output=True).returncode == 0
+    path.write_text(path.read_text().replace("42%", "43%"))
+    run = subprocess.run(command, cwd=path.parent, capture_output=True, text=True)
+    assert (run.returncode, "43%" in run.stdout) == (1, True)
+
+
+def test_a_rebuild_keeps_what_was_typed_into_a_built_notebook(tiny_source, tmp_path):
+    path = tiny_source.parent.parent / "01_tiny.ipynb"
+    build_lesson(tiny_source)
+    assert not (tmp_path / "my-work").exists()
+    path.write_text(path.read_text().replace("Prose.", "An evening's work."))
+    build_lesson(tiny_source)
+    assert "An evening's work." in (tmp_path / "my-work/01_tiny_edited.ipynb").read_text()
+    assert "Prose." in path.read_text()
+
+
+def test_a_slow_fit_shows_a_progress_bar_and_then_clears_it():
+    code = """
+import IPython.display, numpy, labkit.waiting
+shown = []
+get_ipython().display_pub.register_hook(lambda message: shown.append(str(message)) or message)
+labkit.SparseAutoencoder(epochs=1).fit(numpy.eye(9))
+assert not shown
+labkit.waiting.PATIENCE = 0
+labkit.SparseAutoencoder().fit(numpy.eye(9))
+assert "Training the autoencoder <progress value=" in shown[0]
+"""
+    notebook = NotebookClient(
+        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    ).execute()
+    assert [output.data for output in notebook.cells[0].outputs] == [{"text/html": ""}]
