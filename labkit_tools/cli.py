@@ -65,6 +65,18 @@ def _parser() -> argparse.ArgumentParser:
     grade.add_argument("--trust", action="store_true", help="run the notebooks with no sandbox")
     grade.set_defaults(run=_grade)
 
+    demo = commands.add_parser(
+        "demo",
+        help="show a lesson's explorers and key figures on a projector",
+        epilog="Options after the lesson are passed on to Voilà.",
+    )
+    demo.add_argument("lesson", help="its number, such as 03")
+    demo.set_defaults(run=_demo)
+
+    site = commands.add_parser("site", help="build the solved course as a static web site")
+    site.add_argument("folder", nargs="?", type=Path, default="site", help="default site")
+    site.set_defaults(run=_site)
+
     build = commands.add_parser("build", help="build both editions from notebooks/source")
     build.add_argument("lessons", nargs="*", metavar="LESSON", help="default: all")
     build.set_defaults(run=_build)
@@ -100,6 +112,20 @@ def _grade(options: argparse.Namespace) -> None:
 
     folder, output = options.folder.expanduser(), options.output.expanduser()
     grade(folder, output, trust=options.trust, overwrite=options.overwrite)
+
+
+def _demo(options: argparse.Namespace) -> None:
+    from labkit_tools.demo import serve_demo
+
+    serve_demo(find_lesson(options.lesson, NOTEBOOKS / "solutions"), options.passed_on)
+
+
+def _site(options: argparse.Namespace) -> None:
+    from labkit_tools.site import build_site
+
+    folder = options.folder.expanduser().resolve()
+    build_site(folder)
+    print(f"The site is ready. Open {(folder / 'index.html').as_uri()}")
 
 
 def _build(options: argparse.Namespace) -> None:

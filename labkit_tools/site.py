@@ -1,0 +1,102 @@
+"""The solved lessons, the guides and the labkit reference as static HTML, built by Sphinx."""
+
+import hashlib
+import inspect
+import shutil
+from html import escape
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+from nbformat import NotebookNode, v4
+from sphinx.cmd.build import build_main
+
+import labkit
+from labkit.paths import COURSE, DATA, NOTEBOOKS
+from labkit_tools.lessons import lesson_files
+from labkit_tools.solved import saved_html, shows_a_widget
+
+TEMPLATE = Path(__file__).parent / "templates" / "sphinx"
+RECORD = ".labkit-site"  # a line for each file written: its SHA-256, a space and its path
+
+
+def build_site(folder: Path) -> None:
+    """Build the site apart, then bring `folder` up to date with it."""
+    for package in ("furo", "latex2mathml", "myst_nb", "ziamath"):
+        import_module(package)  # Sphinx would report a missing one as a crash
+    with TemporaryDirectory(prefix="labkit-site-") as scratch:
+        source, html = Path(scratch, "source"), Path(scratch, "html")
+        _gather(source)
+        options = ["--quiet", f"--conf-dir={TEMPLATE}", f"--doctree-dir={scratch}/doctrees"]
+        if build_main([*options, str(source), str(html)]):
+            raise ValueError(f"Sphinx failed, for the reason above. {folder} is unchanged.")
+        publish(html, folder)
+
+
+def publish(built: Path, folder: Path) -> None:
+    """Copy `built` into `folder`. Only files that are as we wrote them are replaced or removed."""
+    record = folder / RECORD
+    before = set(record.read_text(encoding="utf-8").splitlines()) if record.exists() else set()
+    names = {path.relative_to(built).as_posix() for path in built.rglob("*") if path.is_file()}
+    after = {_entry(built, name) for name in names}
+    known = before | after
+    for name in sorted(names):
+        if (folder / name).exists() and _entry(folder, name) not in known:
+            raise ValueError(
+                f"{folder / name} was not written by `labkit site`, or has been edited since. "
+                "Move it away, or choose another folder. Nothing was changed."
+            )
+    folder.mkdir(parents=True, exist_ok=True)
+    record.write_text("\n".join(known), encoding="utf-8")  # in case the copying is interrupted
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(built / name, folder / name)
+    for name in {entry.partition(" ")[2] for entry in before} - names:
+        old = folder / name
+        inside = old.resolve().is_relative_to(folder.resolve())
+        if inside and old.is_file() and _entry(folder, name) in before:
+            old.unlink()
+    record.write_text("\n".join(sorted(after)), encoding="utf-8")
+
+
+def _entry(folder: Path, name: str) -> str:
+    return f"{hashlib.sha256((folder / name).read_bytes()).hexdigest()} {name}"
+
+
+def _gather(source: Path) -> None:
+    """Lay the pages out as in the repository, so that their links to one another hold."""
+    for name in ("notebooks", "data"):
+        (source / name).mkdir(parents=True)
+    if (COURSE / "docs").is_dir():  # a clone has the guides; an installed course may not
+        shutil.copytree(COURSE / "docs", source / "docs")
+    shutil.copyfile(DATA / "README.md", source / "data" / "README.md")
+    shutil.copyfile(TEMPLATE / "index.md", source / "index.md")
+    (source / "reference.rst").write_text(_reference(), encoding="utf-8")
+    for lesson in lesson_files(NOTEBOOKS / "solutions"):
+        page = _for_reading(nbformat.read(lesson, as_version=4))
+        nbformat.write(page, source / "notebooks" / lesson.name)
+
+
+def _for_reading(lesson: NotebookNode) -> NotebookNode:
+    """Pictures get their alt text and stills a caption. The cell to write in is left out."""
+    lesson.cells = [c for c in lesson.cells if "conclusion" not in c.metadata.get("tags", [])]
+    for cell in lesson.cells:
+        for number, output in enumerate(cell.get("outputs", [])):
+            if html := saved_html(output):
+                if shows_a_widget(cell):
+                    html += f'<p class="still">{escape(output.data["text/plain"])}</p>'
+                cell.outputs[number] = v4.new_output("display_data", {"text/html": html})
+    return lesson
+
+
+def _reference() -> str:
+    """A page of autodoc directives, one for each public name."""
+    lines = ["labkit reference", "=" * 16, ""]
+    for module in (labkit, labkit.plots, labkit.widgets):
+        lines += [module.__name__, "-" * len(module.__name__), ""]
+        for name in module.__all__:
+            if callable(value := getattr(module, name)):
+                kind = "class" if inspect.isclass(value) else "function"
+                lines += [f".. auto{kind}:: {module.__name__}.{name}", ""]
+    return "\n".join(lines)
