@@ -6,16 +6,15 @@ to one thread while labkit computes, and whole blocks of rows go to ordinary thr
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import cache
-from threading import Lock
 from typing import Any, TypeVar
 
+import numpy  # noqa: F401  (loads the BLAS that the controller is to find)
 from threadpoolctl import ThreadpoolController
 
-from labkit.waiting import ProgressBar
+from labkit.waiting import ProgressBar, in_a_kernel
 
 Result = TypeVar("Result")
 
@@ -23,26 +22,17 @@ _USABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 
 N_THREADS = min(_USABLE or 1, 8)  # each thread has its own scratch memory
 
 _controller = cache(ThreadpoolController)
-_lock = Lock()
-_holders = 0
-_limit: Any = None
 
 
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Hold BLAS to one thread. The setting is process-wide, so the last one out restores it."""
-    global _holders, _limit
-    with _lock:
-        if _holders == 0:
-            _limit = _controller().limit(limits=1, user_api="blas")
-        _holders += 1
-    try:
-        yield
-    finally:
-        with _lock:
-            _holders -= 1
-            if _holders == 0:
-                _limit.restore_original_limits()
+def one_blas_thread() -> Any:
+    """Hold BLAS to one thread: for the length of a `with` block, or else from now on."""
+    return _controller().limit(limits=1, user_api="blas")
+
+
+if in_a_kernel():
+    # For good: the lessons' own small products gain too, and a widget's thread is not always
+    # allowed to change the setting.
+    one_blas_thread()
 
 
 def map_blocks(
@@ -53,7 +43,8 @@ def map_blocks(
     with one_blas_thread():
         if len(blocks) == 1:
             return [work(blocks[0])]
-        with ThreadPoolExecutor(N_THREADS) as pool, ProgressBar(label) as bar:
+        pool = ThreadPoolExecutor(N_THREADS, initializer=one_blas_thread)  # if set per thread
+        with pool, ProgressBar(label) as bar:
             results = []
             try:
                 for result in pool.map(work, blocks):

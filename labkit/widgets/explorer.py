@@ -48,11 +48,11 @@ class Explorer(ipywidgets.VBox):
         self.error: Exception | None = None
         self._turn = 0  # counts the changes, so that work can tell when it has gone stale
         self._lock = threading.RLock()
-        self._worker = ThreadPoolExecutor(1)
+        self._worker = ThreadPoolExecutor(1, initializer=one_blas_thread)
         self._job: Future[None] | None = None
+        one_blas_thread()  # from now on, since the background thread may not be allowed to set it
         # The first picture is finished here: it is also the still, and an error fails the cell.
-        with one_blas_thread():
-            *_, last = filter(None, draw(**self.values))
+        *_, last = filter(None, draw(**self.values))
         self._show(last, self._turn)
         row = ipywidgets.HBox([*controls.values(), *extras], layout={"flex_flow": "row wrap"})
         super().__init__([row, self.picture, self.caption], layout={"max_width": "1100px"})
@@ -86,8 +86,7 @@ class Explorer(ipywidgets.VBox):
     def _advance(self, frames: Frames, turn: int) -> bool:
         """Show the next frame, and return whether there is more to come."""
         try:
-            with one_blas_thread():
-                frame = next(frames)
+            frame = next(frames)
             if frame is not None:
                 self._show(frame, turn)
             return frame is None or bool(frame.busy)
