@@ -1,0 +1,101 @@
+"""From a key press to the picture, timed inside Chromium on real JupyterLab."""
+
+import tempfile
+from collections.abc import Iterator
+from statistics import median
+from typing import Any
+
+from benchmarks.timing import duration, print_table
+from tests.browser.lab import Lab, expect, jupyter_lab
+
+# Notes when each key goes down, and when each new picture has been decoded and is to be painted.
+WATCH = """() => {
+    document.addEventListener("keydown", () => { window.pressed = performance.now(); window.seen = [] }, true);
+    document.addEventListener("load", async event => {
+        if (event.target.tagName !== "IMG" || !window.seen) return;
+        await event.target.decode().catch(() => {});
+        requestAnimationFrame(() => window.seen.push((performance.now() - window.pressed) / 1000));
+    }, true);
+}"""
+
+# The usual way. It is handed each explorer's pictures ready made, and pays only for showing one.
+INTERACT = """
+import io, matplotlib.pyplot as plt
+from ipywidgets import interact
+from labkit import widgets
+picture = plt.imread(io.BytesIO(widgets.retina_explorer().picture.value))[::2, ::2]
+
+@interact(step=(0, 30))
+def show(step=0):
+    plt.figure(figsize=(8.8, 3.3))
+    plt.imshow(picture)
+    plt.title(step)
+    plt.axis("off")
+    plt.show()
+"""
+
+# Each explorer's first slider: the keys that lead to values not visited yet.
+RIGHT = ["ArrowRight"]
+KEYS = {
+    "retina": RIGHT * 11,
+    "overlap": RIGHT * 7,  # sizes 4 to 10
+    "pca": RIGHT * 11,
+    "kmeans": RIGHT * 11,
+    "knn": RIGHT * 9,
+}
+
+
+def press(page: Any, key: str) -> list[float]:
+    """Press `key` on the first slider, and return when each picture arrived."""
+    page.locator(".jp-OutputArea").get_by_role("slider").first.press(key)
+    page.wait_for_function("window.seen.length > 0", polling=100)
+    page.wait_for_function(
+        "!document.querySelector('.labkit-explorer [role=status] b')", polling=100
+    )
+    page.wait_for_timeout(400)
+    return page.evaluate("window.seen")
+
+
+def arrivals(lab: Lab, code: str, keys: list[str]) -> list[list[float]]:
+    with lab.run(code) as page:
+        expect(page.locator(".jp-OutputArea img")).to_be_visible()
+        page.evaluate(WATCH)
+        page.wait_for_timeout(2000)
+        return [press(page, key) for key in keys]
+
+
+def rows(lab: Lab) -> Iterator[list[str]]:
+    usual = median(times[0] for times in arrivals(lab, INTERACT, RIGHT * 11))
+    yield ["`interact` with pyplot", duration(usual), "", "", ""]
+
+    def row(name: str, presses: list[list[float]], has_preview: bool = False) -> list[str]:
+        first, second, last = (median(t[min(i, len(t) - 1)] for t in presses) for i in (0, 1, 999))
+        preview = duration(second) if has_preview else ""
+        return [name, duration(first), f"**{usual / first:.1f}×**", preview, duration(last)]
+
+    for name, keys in KEYS.items():
+        presses = arrivals(lab, f"from labkit import widgets\nwidgets.{name}_explorer()", keys)
+        yield row(name, presses)
+        if name == "overlap":
+            yield row("overlap, 10 × 10 alone", presses[-1:])
+    for hidden, neighbor in [(25, 16), (128, 96)]:
+        # Begin beside the size, under a sparsity target at which it has not been trained yet.
+        code = (
+            "from labkit import widgets\nexplorer = widgets.autoencoder_explorer()\n"
+            f"explorer.controls['hidden'].value = {neighbor}\n"
+            "explorer.controls['target'].value = 0.05\nexplorer.wait()\nexplorer"
+        )
+        presses = [arrivals(lab, code, RIGHT)[0] for _ in range(3)]
+        yield row(f"autoencoder, {hidden} units", presses, has_preview=True)
+
+
+def main() -> None:
+    headings = [
+        "explorer",
+        "first response",
+        "against `interact`",
+        "first reconstructions",
+        "finished",
+    ]
+    with tempfile.TemporaryDirectory() as folder, jupyter_lab(folder) as lab:
+        print_table(headings, rows(lab))
