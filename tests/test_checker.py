@@ -63,6 +63,8 @@ def test_an_empty_body_is_not_attempted(body):
         (["return 0"], ["a single number"]),
         (["side = 2", "return sid"], ["NameError", "to_image, line 3:  return sid"]),
         (["side = len(vector)", "raise NotImplementedError"], ["Delete that line"]),
+        (["return max(vector, 0)"], ["one True or False"]),
+        (["return vector + np.ones(7)"], ["shapes do not fit"]),
         (["raise SystemExit"], ["SystemExit"]),
         (["return input()"], ["nobody can type"]),
         (["return to_image(vector)"], ["RecursionError"]),
@@ -124,6 +126,16 @@ def test_an_earlier_function_is_to_be_mended_first(caller, is_fine):
     assert "Mend `distance` first" in message
     assert ("itself is fine" in message) == is_fine
     assert namespace["distance"] is faulty
+
+
+def test_two_right_functions_that_do_not_fit_together():
+    namespace = cell(
+        "from tests.answers import lesson02\n"
+        "def nearest_other(X): return np.array(lesson02.nearest_other(X), float)\n"
+        "def overlap(X, labels): return np.mean(labels[nearest_other(X)] != labels)"
+    )
+    assert check(namespace["nearest_other"]).passed
+    assert "your `nearest_other` do not fit together" in check(namespace["overlap"]).message
 
 
 def test_hints_come_one_at_a_time():

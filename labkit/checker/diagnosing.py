@@ -1,11 +1,40 @@
 """Naming what went wrong: a known mistake of this exercise, or a general one."""
 
+import re
+import traceback
+
 import numpy as np
 
 from labkit.checker.comparing import parts, same
 from labkit.checker.exercise import Mistake
 from labkit.checker.running import Outcome, run
 from labkit.checker.trial import Attempt, Trial, shows_symptom
+
+
+WRAP_AROUND = (
+    "Your arithmetic wrapped around. uint8 holds only 0 to 255, so 3 − 5 gives 254 and 128 + 128 "
+    "gives 0. Convert first, and keep the result: `a = a.astype(float)`."
+)
+
+# What Python's commonest complaints mean, by a pattern in their text.
+ERROR_ADVICE = {
+    "interpreted as an integer|indices must be|must be of integer|only integers|integral type": (
+        "A size or an index is not an integer. `/`, roots and `np.zeros` give floats, even 3.0: "
+        "use `//`, `int(...)` or `dtype=int`."
+    ),
+    "truth value of an array": (
+        "A whole array stands where one True or False is needed. `if`, `while`, `max` and `min` "
+        "take single values; arrays have `.any()`, `np.array_equal` and `np.maximum`."
+    ),
+    "could not be broadcast|could not broadcast|mismatch in its core|not aligned": (
+        "Two shapes do not fit together. Print the `.shape` of each array on that line. `*` works "
+        "entry by entry; `@` needs (a, b) and (b, c); `v[:, None]` makes a column."
+    ),
+    "is not defined": (
+        "A name is not defined. Check its spelling, and that you have run the cell that defines "
+        "or imports it."
+    ),
+}
 
 
 def diagnose(trial: Trial) -> Mistake:
@@ -89,9 +118,14 @@ def _blind_spot(trial: Trial) -> Mistake | None:
 
 
 def _general(trial: Trial, failure: Attempt) -> Mistake:
-    if failure.outcome.error is not None:
-        kind = type(failure.outcome.error).__name__
-        return Mistake(f"Your function stopped with an error ({kind}).")
+    if failure.outcome.wrapped_around:
+        return Mistake(WRAP_AROUND)
+    if (error := failure.outcome.error) is not None:
+        text = traceback.format_exception_only(error)[-1]
+        known = (advice for pattern, advice in ERROR_ADVICE.items() if re.search(pattern, text))
+        return Mistake(
+            next(known, f"Your function stopped with an error ({type(error).__name__}).")
+        )
     expected = parts(failure.expected, failure.expected) or []
     obtained = parts(failure.outcome.value, failure.expected)
     if obtained is None and len(expected) > 1:

@@ -3,6 +3,7 @@
 import dis
 import traceback
 from collections.abc import Iterator
+from itertools import takewhile
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -23,9 +24,27 @@ def examine(exercise: Exercise, function: Function) -> Verdict:
     if not trial.failures:
         advice = f"It passes all {len(trial.attempts)} cases."
         return Verdict(name, Status.RIGHT, advice, needs_lists=trial.on_lists)
-    if earlier := _earlier_fault(exercise, function):
-        return Verdict(name, Status.WRONG, earlier.advice, earlier.name)
-    mistake = diagnose(trial)
+    earlier = _earlier_answers(exercise, function)
+    faulty = [other for other, answer in earlier if try_out(other, answer).failures]
+    if faulty:
+        first = faulty[0].name
+        mistake = Mistake(
+            f"Mend `{first}` first. Your function relies on it, and it is not right yet: "
+            f"`check({first})` says why."
+            + f" Your `{name}` itself is fine."
+            * _passes_with_models(exercise, function, faulty)
+        )
+        return Verdict(name, Status.WRONG, mistake.advice, mistake.name)
+    crashed = trial.failures[0].outcome.error is not None
+    awkward = (e for e, _ in earlier if crashed and _passes_with_models(exercise, function, [e]))
+    if other := next(awkward, None):
+        mistake = Mistake(
+            f"Your function and your `{other.name}` do not fit together. Each is right alone, but "
+            "one hands over a list or floats where the other needs an array or integers. Convert "
+            "with `np.array(...)` or `.astype(int)`."
+        )
+    else:
+        mistake = diagnose(trial)
     return Verdict(name, Status.WRONG, mistake.advice, mistake.name, _example(trial))
 
 
@@ -38,31 +57,22 @@ def _is_stub(function: Function) -> bool:
     return mentions <= {None, "NotImplementedError"}
 
 
-def _earlier_fault(exercise: Exercise, function: Function) -> Mistake | None:
-    """Blame the first earlier exercise that `function` calls and that is not right itself."""
+def _earlier_answers(exercise: Exercise, function: Function) -> list[tuple[Exercise, Function]]:
+    """The student's answers to earlier exercises that `function` calls, in the course's order."""
     helpers = _helpers(function)
-    faulty = {}
-    for name, earlier in all_exercises().items():
-        if earlier is exercise:
-            break
-        if name in helpers and try_out(earlier, helpers[name]).failures:
-            faulty[name] = earlier.model
-    if not faulty:
-        return None
-    first = next(iter(faulty))
-    advice = (
-        f"Mend `{first}` first. Your function relies on it, and it is not right yet: "
-        f"`check({first})` says why."
-    )
-    # A rehearsal with the model answers standing in, in a copy of the student's namespace.
+    earlier = takewhile(lambda other: other is not exercise, all_exercises().values())
+    return [(other, helpers[other.name]) for other in earlier if other.name in helpers]
+
+
+def _passes_with_models(exercise: Exercise, function: Function, replaced: list[Exercise]) -> bool:
+    """Rehearse with some model answers standing in, in a copy of the student's namespace."""
     namespace = dict(function.__globals__)
-    for name, helper in {**helpers, exercise.name: function}.items():
-        namespace[name] = faulty.get(name) or FunctionType(
+    for name, helper in {**_helpers(function), exercise.name: function}.items():
+        namespace[name] = FunctionType(
             helper.__code__, namespace, name, helper.__defaults__, helper.__closure__
         )
-    if not try_out(exercise, namespace[exercise.name]).failures:
-        advice += f" Your `{exercise.name}` itself is fine."
-    return Mistake(advice)
+    namespace.update({other.name: other.model for other in replaced})
+    return not try_out(exercise, namespace[exercise.name]).failures
 
 
 def _helpers(function: Function) -> dict[str, Function]:

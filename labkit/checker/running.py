@@ -34,6 +34,7 @@ class Outcome:
     value: Any = None
     error: BaseException | None = None
     printed: str = ""
+    wrapped_around: bool = False  # NumPy noticed an integer overflow
 
     @property
     def endless(self) -> bool:
@@ -51,7 +52,7 @@ def run(function: Function, case: Case) -> Outcome:
             outcome.error = error
 
     thread = threading.Thread(target=call, daemon=True)
-    with _quietly() as printed:
+    with _quietly() as printed, warnings.catch_warnings(record=True, action="default") as warned:
         used_by = time.process_time() + TIME_LIMIT
         waited_by = time.monotonic() + TIME_LIMIT * WAITING_FACTOR
         thread.start()
@@ -65,6 +66,7 @@ def run(function: Function, case: Case) -> Outcome:
     if overran and not outcome.endless:
         outcome.error = Stopped()
     outcome.printed = printed.getvalue()
+    outcome.wrapped_around = any("overflow encountered in scalar" in str(w.message) for w in warned)
     return outcome
 
 
@@ -106,7 +108,6 @@ def _quietly() -> Iterator[io.StringIO]:
     no_input = RuntimeError("nobody can type an answer here; use the function's arguments")
     with (
         redirect_stdout(_FirstLines()) as printed,
-        warnings.catch_warnings(action="ignore"),
         patch("builtins.input", side_effect=no_input),
     ):
         yield printed

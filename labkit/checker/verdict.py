@@ -55,7 +55,9 @@ class Verdict:
         if example := self.example:
             lines.append("The smallest input on which it fails:")
             for name, value in (example.inputs | example.results).items():
-                lines.append(f"  {name} = " + as_text(value).replace("\n", "\n" + " " * len(name)))
+                lines.append(
+                    f"  {name} = " + as_text(value).replace("\n", "\n     " + " " * len(name))
+                )
             lines += [example.error, example.printed and f"It printed:\n{example.printed}"]
         return "\n".join(filter(None, lines))
 

@@ -1,8 +1,10 @@
 """The exercises of lesson 01: retina coding."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
+from labkit.checker.diagnosing import WRAP_AROUND
 from labkit.checker.exercise import Case, Mistake, exercise
 from labkit.validation import Array
 
@@ -12,14 +14,14 @@ def _ink(random: Generator, height: int, width: int) -> Array:
 
 
 def _pages(random: Generator) -> list[Array]:
-    """Ink of many shapes: off centre, touching each edge, faint, in two pieces, or none."""
+    """Ink of many shapes: off centre, at each edge, slanted, faint, in two pieces, or none."""
     two_pieces = np.pad(_ink(random, 4, 5), ((1, 2), (2, 1)))
     two_pieces[2], two_pieces[:, 4] = 0, 0
     faint_corner = np.pad(_ink(random, 2, 3), 2)
     faint_corner[1, 1] = 1
     sums_to_256 = np.pad(np.full((2, 2), 128, np.uint8), ((3, 1), (1, 2)))
     return [
-        np.pad(_ink(random, 2, 1), ((0, 1), (1, 1))),
+        np.pad(_ink(random, 3, 2), ((0, 1), (1, 1))),
         np.pad(_ink(random, 1, 2), ((2, 1), (0, 2))),
         np.pad(_ink(random, 2, 3), ((2, 0), (2, 0))),
         np.pad(_ink(random, 1, 1), ((1, 3), (2, 2))),
@@ -27,6 +29,8 @@ def _pages(random: Generator) -> list[Array]:
         np.zeros((4, 5), np.uint8),
         np.zeros((6, 6), np.uint8),
         two_pieces,
+        np.pad(np.fliplr(np.diag(_ink(random, 1, 3)[0])), 1),
+        np.pad(np.array([[0, 90, 0], [60, 200, 80], [0, 70, 0]], np.uint8), ((1, 2), (2, 1))),
         faint_corner,
         sums_to_256,
         np.pad(_ink(random, 20, 13), ((3, 5), (9, 6))),
@@ -69,9 +73,14 @@ def _cut(image: Array, rows: Array, cols: Array, extra: int = 1) -> Array:
     return image[inked_rows[0] : inked_rows[-1] + extra, inked_cols[0] : inked_cols[-1] + extra]
 
 
+def _between_first_and_last_pixel(image: Array) -> Array:
+    rows, cols = np.nonzero(image)
+    return image[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1] if len(rows) else image
+
+
 _BLANK = Mistake(
-    "Your function fails on a blank image. With no ink there is no first or last inked row, "
-    "and no largest value to divide by: deal with that case before anything else.",
+    "Your function fails on a blank image. With no ink there is no box to find: deal with "
+    "that case before anything else.",
     only_when=lambda image, *_: not image.any(),
 )
 
@@ -93,12 +102,17 @@ _BLANK = Mistake(
             "first inked one to the last.",
             gives=lambda image: image[image.any(1)][:, image.any(0)] if image.any() else image,
         ),
+        Mistake(
+            "You took the columns of the first and the last inked pixel. `np.nonzero` goes row by "
+            "row, so its columns are not in order: use their smallest and largest.",
+            gives=_between_first_and_last_pixel,
+        ),
         _BLANK,
     ],
     hints=[
         "You need four numbers: the first and last row with ink, and the first and last column.",
         "List the indices of the rows that have ink, and of the columns. If there are none, "
-        "return the image. Otherwise slice from the first to the last, inclusive.",
+        "return the image. Otherwise slice from the smallest to the largest, inclusive.",
         "`np.nonzero(image)` gives two arrays: the row and the column of every inked pixel.",
     ],
     images=True,
@@ -174,10 +188,6 @@ _SWAPPED = (
     "number in the shape."
 )
 _SUMMED = "You took each zone's sum, not its mean. Divide by the number of pixels in a zone."
-_WRAPPED = (
-    "Your sums wrapped around. uint8 holds only 0 to 255, so 200 + 100 gives 44: convert with "
-    "`.astype(float)` first."
-)
 _ROUNDED = Mistake(
     "Your means lost their fractions. Store them in a float array, and divide with `/`.",
     symptom=lambda function, *case: np.array_equal(function(*case), np.floor(zone_means(*case))),
@@ -212,7 +222,7 @@ def _blocks(image: Array, rows: int, cols: int) -> Array:
         Mistake(_SUMMED, gives=lambda *case: _blocks(*case).sum(axis=(1, 3))),
         Mistake(_SWAPPED, gives=lambda image, rows, cols: block_means(image, cols, rows)),
         Mistake(
-            _WRAPPED,
+            WRAP_AROUND,
             gives=lambda image, rows, cols: (
                 _blocks(image, rows, cols).sum((1, 3), np.uint8) / (image.size / rows / cols)
             ),
@@ -221,6 +231,20 @@ def _blocks(image: Array, rows: int, cols: int) -> Array:
             "Each of your blocks is a run of pixels along the rows, not a rectangle. A block "
             "takes a slice of the rows and a slice of the columns.",
             gives=lambda image, rows, cols: image.reshape(rows, cols, -1).mean(axis=2),
+        ),
+        Mistake(
+            "You made each block `rows` by `cols` pixels. Those count the blocks; a block's height "
+            "is the image's height over `rows`.",
+            symptom=lambda function, image, rows, cols: (
+                np.ravel(function(image, rows, cols))[0] == image[:rows, :cols].mean()
+                and image.shape != (rows * rows, cols * cols)
+            ),
+        ),
+        Mistake(
+            "Your blocks begin one pixel apart. Block i begins at i times the block's size.",
+            gives=lambda image, rows, cols: sliding_window_view(
+                image, (len(image) // rows, len(image.T) // cols)
+            )[:rows, :cols].mean(axis=(2, 3)),
         ),
         Mistake(_ROUNDED.advice, gives=lambda *case: np.floor(block_means(*case))),
         _ONLY_SQUARE,
@@ -272,7 +296,7 @@ def _zone_cases(random: Generator) -> list[Case]:
         _ONLY_SQUARE,
         Mistake(
             "Your function is right only when the zones divide the side evenly. Otherwise a "
-            "border cuts through pixels: enlarge the square first, so that it no longer does.",
+            "border cuts through pixels: repeat the pixels `rows` times down and `cols` times across.",
             only_when=lambda square, rows, cols: len(square) % rows or len(square) % cols,
         ),
     ],

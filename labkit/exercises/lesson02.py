@@ -3,13 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
+from labkit.checker.diagnosing import WRAP_AROUND
 from labkit.checker.exercise import Case, Mistake, exercise
 from labkit.validation import Array
-
-WRAP_AROUND = (
-    "Your arithmetic wrapped around. uint8 holds only 0 to 255, so 3 − 5 gives 254 and 16² gives "
-    "0: convert with `.astype(float)` before you subtract."
-)
 
 
 def _two_sets(random: Generator) -> list[Case]:
@@ -41,7 +37,7 @@ _DISTANCE_MISTAKES = [
     ),
     Mistake(
         "Rounding made a squared distance slightly negative, and its root is NaN. That happens "
-        "between equal rows: raise negative values to 0 with `np.maximum` before the root.",
+        "between equal rows: replace negative values by 0 with `np.maximum` before the root.",
         symptom=lambda function, A, B: (
             A.dtype != np.uint8
             and np.isnan(found := np.asarray(function(A, B))).any()
@@ -64,7 +60,7 @@ _DISTANCE_MISTAKES = [
         "Start with one pair. How far is `A[i]` from `B[j]`?",
         "Convert both to float. Make an (n, m) array of zeros, and fill each entry inside two "
         "loops: subtract, square, add up, take the root.",
-        "`A.astype(float)` converts; `np.sum` and `np.sqrt` do the rest.",
+        "`A = A.astype(float)` converts; `np.sum` and `np.sqrt` do the rest.",
     ],
     tolerance=5e-4,  # the root magnifies float32's rounding near zero
 )
@@ -89,7 +85,8 @@ def distances_by_loops(A: Array, B: Array) -> Array:
         "The expanded formula has three terms. What shape has each, for all pairs at once?",
         "Convert to float. The squared lengths of A's rows make a column (n, 1), those of B's a "
         "row (m,), and all the dot products one (n, m) matrix. Combine, clip at 0, take the root.",
-        "`A @ B.T` holds every dot product, and `v[:, None]` turns a vector into a column.",
+        "`A @ B.T` holds every dot product, `.sum(axis=1)` adds along each row, and "
+        "`np.maximum(a, 0)` replaces negative values by 0.",
     ],
     tolerance=5e-4,
 )
@@ -108,6 +105,7 @@ def _point_sets(random: Generator) -> list[Array]:
     return [
         np.array([[0.0], [1.0], [5.0]]),
         np.array([[0.0], [2.0], [4.0], [7.0]]),
+        np.array([[0.0, 0.0, 0.0], [1.0, 2.0, 2.0]]),
         np.array([[1.0, 1.0], [4.0, 0.0], [1.0, 1.0]]),
         np.array([[2.0, 0.0], [2.0, 0.0], [2.0, 0.0], [0.0, 7.0], [0.0, 8.0]]),
         random.normal(size=(7, 2)),
@@ -157,6 +155,16 @@ _DROPPED_FIRST = (
             "Equal distances went to the highest index. They should go to the lowest: replace "
             "the best so far only when a distance is strictly smaller.",
             gives=_ties_to_the_last,
+        ),
+        Mistake(
+            "Deleting the point shifted the later indices down by one. Keep it in place, and make "
+            "its distance infinite.",
+            gives=lambda X: (nearest := nearest_other(X)) - (nearest > np.arange(len(X))),
+        ),
+        Mistake(
+            "Your distances became NaN, and `argmin` takes the first NaN. Zero times infinity is "
+            "NaN: assign to the diagonal, and do not multiply by `np.eye`.",
+            gives=lambda X: (np.arange(len(X)) == 0).astype(int),
         ),
         Mistake(WRAP_AROUND, only_when=lambda X: X.dtype == np.uint8),
         Mistake(

@@ -30,6 +30,10 @@ def _cloud(random: Generator, n: int, d: int) -> Array:
             gives=lambda X: (X - X.mean()).T @ (X - X.mean()) / (len(X) - 1),
         ),
         Mistake(
+            "You divided by n and then subtracted 1. Put brackets around n − 1.",
+            gives=lambda X: np.cov(X.T, ddof=0) - 1,
+        ),
+        Mistake(
             "The sums of products were never divided. Divide them by n − 1.",
             gives=lambda X: covariance(X) * (len(X) - 1),
         ),
@@ -109,6 +113,10 @@ _ROWS = (
             "Your axes are the rows of V. They should be its columns.",
             gives=lambda C: (principal_axes(C)[0], principal_axes(C)[1].T),
         ),
+        Mistake(
+            "You reversed the rows of V as well as its columns. Reverse only the columns.",
+            gives=lambda C: (principal_axes(C)[0], principal_axes(C)[1][::-1]),
+        ),
         Mistake(_ROWS, symptom=_rows_reordered),
         Mistake(
             "Your eigenvalues are not in order. `np.linalg.eig` promises none; sort them, "
@@ -141,8 +149,8 @@ def principal_axes(C: Array) -> tuple[Array, Array]:
 @exercise(
     cases=lambda random: [
         (np.array([6.0, 3.0, 1.0]), 0.8),
-        *((np.array([8.0, 4.0, 2.0, 2.0]), share) for share in (0.25, 0.5, 0.75, 0.8, 1.0)),
-        (np.array([0.25, 0.125, 0.125, 0.0, 0.0]), 1.0),
+        *((np.array([8.0, 4.0, 2.0, 2.0]), share) for share in (0.25, 0.5, 0.75, 0.8, 0.99)),
+        (np.array([0.25, 0.125, 0.125, 0.0, 0.0]), 0.99),
         (np.array([0.5, 0.5, 0.25, 0.25, 0.25, 0.25]), 0.8),
         *((np.sort(random.random(20))[::-1] * 9, share) for share in (0.4, 0.9, 0.95)),
     ],
@@ -180,7 +188,7 @@ def principal_axes(C: Array) -> tuple[Array, Array]:
 def components_needed(eigenvalues: Array, share: float) -> int:
     """Return the fewest leading components that keep at least `share` of the variance.
 
-    eigenvalues: (d,) float array, largest first. share: above 0 and at most 1 (0.95 is 95%).
+    eigenvalues: (d,) float array, largest first. share: above 0 and below 1 (0.95 is 95%).
     """
     totals = np.cumsum(eigenvalues)
     return int(np.argmax(totals / totals[-1] >= share)) + 1

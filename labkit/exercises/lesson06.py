@@ -5,8 +5,8 @@ import statistics
 import numpy as np
 from numpy.random import Generator
 
+from labkit.checker.diagnosing import WRAP_AROUND
 from labkit.checker.exercise import Function, Mistake, exercise
-from labkit.exercises.lesson02 import WRAP_AROUND
 from labkit.validation import Array
 
 

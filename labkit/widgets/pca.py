@@ -32,7 +32,7 @@ def pca_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = Non
             (124, f"Rebuilt from {count} of {len(kept)} components", rebuilt, 1),
             (
                 226,
-                f"Axes {newest + 1} to {count} (red adds ink)",
+                f"The latest axes, up to number {count} (red adds ink)",
                 pca.components_[newest:count],
                 None,
             ),

@@ -48,6 +48,13 @@ def _crop_without_a_blank_case(image):
     return image[min(rows) : max(rows) + 1, min(cols) : max(cols) + 1]
 
 
+def _crop_by_sums(image):
+    if not image.any():
+        return image
+    rows, cols = ([i for i, line in enumerate(a) if sum(line) > 0] for a in (image, image.T))
+    return image[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1]
+
+
 def _pad_tall_only(image):
     margin = image.shape[0] - image.shape[1]
     return np.pad(image, [(0, 0), (margin - margin // 2, margin // 2)])
@@ -82,6 +89,15 @@ WRONG = [
         "square retinas",
         lambda square, rows, cols: block_means(square.repeat(rows, 0).repeat(rows, 1), rows, cols),
     ),
+    (
+        "block_means",
+        "count the blocks",
+        lambda image, r, c: [
+            [image[i * r : i * r + r, j * c : j * c + c].mean() for j in range(c)] for i in range(r)
+        ],
+    ),
+    ("crop_to_ink", "wrapped around", _crop_by_sums),
+    ("to_image", "not an integer", lambda vector: vector.reshape(len(vector) ** 0.5, -1)),
     ("zone_means", "divide the side evenly", _whole_pixel_zones),
     ("zone_means", "lost their fractions", lambda *case: model.zone_means(*case).astype(np.uint8)),
     ("retina_vector", "blank image", _scaled_by_the_darkest),
