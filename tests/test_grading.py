@@ -5,6 +5,7 @@ import json
 import os
 import random
 import sys
+import time
 from html.parser import HTMLParser
 
 import nbformat
@@ -199,7 +200,10 @@ def test_any_order_of_cells_needs_the_same_statements():
     [
         ("return sum(range(10**13))", "ran too long"),
         ("x = b'x' * 400_000_000; import time; time.sleep(5)", "memory"),
-        ("import os, time; [os.fork() for _ in range(5)]; time.sleep(5)", "too many processes"),
+        (
+            "import os, time; [os.fork() or time.sleep(5) for _ in range(30)]; time.sleep(5)",
+            "too many processes",
+        ),
     ],
 )
 def test_what_the_checker_cannot_stop_is_stopped_from_outside(tmp_path, monkeypatch, body, words):
@@ -210,6 +214,20 @@ def test_what_the_checker_cannot_stop_is_stopped_from_outside(tmp_path, monkeypa
         monkeypatch.setattr(supervisor, "MOST_MEMORY", 300_000_000)
     row = grade(tmp_path, {"a.ipynb": notebook(HEAD + body, ACCURACY)})["a.ipynb"]
     assert (row["distance"], row["accuracy"]) == ("0", "1") and words in row["notes"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without warning")
+def test_ending_the_command_ends_its_workers(tmp_path):
+    started = tmp_path / "started"
+    body = f"open({str(started)!r}, 'w').close(); sum(range(10**13))"
+    (tmp_path / "a.ipynb").write_bytes(notebook(HEAD + body))
+    command = [sys.executable, "-m", "labkit_tools", "grade", ".", "--trust"]
+    with psutil.Popen(command, cwd=tmp_path) as grader:
+        while not started.exists() and grader.poll() is None:
+            time.sleep(0.05)
+        (worker,) = grader.children()
+        grader.terminate()
+    assert not worker.is_running() and not (tmp_path / "grades.csv").exists()
 
 
 def test_files_as_a_learning_platform_delivers_them(tmp_path, monkeypatch):

@@ -1,8 +1,11 @@
 """Marking a folder of notebooks, from the first checks to the written sheet and pages."""
 
+import signal
 import sys
 import unicodedata
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Event
@@ -81,7 +84,7 @@ def _check_writable(output: Path, feedback: Path, overwrite: bool) -> None:
 
 def _mark_all(notebooks: list[Path], folder: Path, command: list[str]) -> list[Result]:
     cancelled, on_screen = Event(), sys.stderr.isatty()
-    with ThreadPoolExecutor(N_THREADS) as pool:
+    with _stopping_tidily(), ThreadPoolExecutor(N_THREADS) as pool:
         try:
             jobs = [
                 pool.submit(mark_file, p, _name(p, folder), command, cancelled) for p in notebooks
@@ -93,6 +96,20 @@ def _mark_all(notebooks: list[Path], folder: Path, command: list[str]) -> list[R
             cancelled.set()
             pool.shutdown(cancel_futures=True)
     return [job.result() for job in jobs]
+
+
+@contextmanager
+def _stopping_tidily() -> Iterator[None]:
+    """Treat `kill` and a closed terminal like Ctrl+C, which ends the workers too."""
+    numbers = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+    fatal = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _itself_and_parent(path: Path) -> set[Path]:

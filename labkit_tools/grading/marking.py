@@ -1,5 +1,6 @@
 """Marking one submission. After any mishap, a fresh worker takes the remaining exercises."""
 
+import pickle
 from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -60,8 +61,11 @@ def _mark_some(worker: Worker, cells: list[str], marks: dict[str, Mark]) -> bool
     for name in [name for name in all_exercises() if name in defined and name not in marks]:
         hurried = any(marks[other].ran_away for other in defined[name] if other in marks)
         seconds = HURRIED_SECONDS if hurried else EXERCISE_SECONDS
+        expected = pickle.dumps(all_exercises()[name].expected).hex()
         try:
-            reply = worker.ask({"exercise": name, "hurried": hurried}, seconds)
+            reply = worker.ask(
+                {"exercise": name, "expected": expected, "hurried": hurried}, seconds
+            )
             marks[name] = unpack(name, reply.get("mark"))
         except ValueError as error:
             marks[name] = failed(name, str(error), ran_away=True)

@@ -1,6 +1,6 @@
 """The mark for one exercise, and its passage out of the sandbox as plain data.
 
-No HTML and no pickle crosses over: only text and numbers, which are checked on arrival.
+No HTML and no pickle comes out: only text and numbers, which are checked on arrival.
 """
 
 from dataclasses import dataclass, field

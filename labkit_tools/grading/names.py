@@ -18,12 +18,14 @@ def reads(statement: Statement) -> set[str]:
     return set(_operands(statement.code, {"LOAD_NAME", "LOAD_GLOBAL"}, nested=True))
 
 
+@cache
 def binds(statement: Statement) -> set[str]:
     if statement.error:
         return defines(statement) | set(re.findall(r"^(\w+) *=", statement.text))
     return set(_operands(statement.code, {"STORE_NAME", "STORE_GLOBAL"}, nested=False))
 
 
+@cache
 def defines(statement: Statement) -> set[str]:
     """The names that it gives to functions or classes written out in it."""
     if statement.error:
@@ -66,6 +68,7 @@ def imports(tree: ast.AST) -> Iterator[tuple[str, str]]:
                 yield (alias.asname, alias.name) if alias.asname else (package, package)
 
 
+@cache
 def run_at_once(tree: ast.AST) -> list[ast.AST]:
     """The nodes of `tree`, short of the insides of its functions."""
     nodes = [tree]

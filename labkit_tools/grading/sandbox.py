@@ -1,5 +1,6 @@
 """The command that starts a worker: under bubblewrap, or trusted and unconfined."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -39,6 +40,7 @@ def confined(private: Path) -> list[str]:
     # In a clone, the packages' own parent folder holds my-work and perhaps the submissions.
     for folder in (Path(labkit.__file__).parent, Path(labkit_tools.__file__).parent, DATA):
         seen[Path("/course", folder.name)] = folder
+        compileall.compile_dir(folder, quiet=2)  # or every worker would, unable to save it
     for folder in seen.values():
         if private.resolve().is_relative_to(folder.resolve()):
             raise OSError(f"the submissions could read one another inside {folder}. Move them")

@@ -1,12 +1,14 @@
 """The process that runs one submission. It answers each line of JSON with one line of JSON.
 
 The first request holds the code cells, and the answer lists the exercises defined in them, each
-with the others that it builds on. Every later request names one exercise to mark.
+with the others that it builds on. Every later request names one exercise to mark, and brings
+the model's results, which are worked out once for the whole class.
 """
 
 import gc
 import json
 import os
+import pickle
 import sys
 import threading
 from contextlib import suppress
@@ -30,7 +32,9 @@ def main() -> None:
             program = Program(request["cells"])
             reply = {"defined": _defined(program)}
         else:
-            mark = judge(program, request["exercise"], request["hurried"])
+            exercise = all_exercises()[request["exercise"]]
+            vars(exercise)["expected"] = pickle.loads(bytes.fromhex(request["expected"]))
+            mark = judge(program, exercise.name, request["hurried"])
             spoilt = _left_something_running() or TAMPERING in mark.notes
             reply = {"mark": pack(mark), "spoilt": spoilt}
         replies.write(json.dumps(reply | {"token": request["token"]}) + "\n")
@@ -58,7 +62,11 @@ def _set_backstops() -> None:
     if sys.platform == "linux":
         import resource
 
-        os.nice(5)
+        def curb_fork() -> None:  # so that `while True: os.fork()` cannot outrun the supervisor
+            os.nice(19)
+            resource.setrlimit(resource.RLIMIT_NPROC, (0, 0))
+
+        os.register_at_fork(after_in_child=curb_fork)
         limits = {resource.RLIMIT_AS: 4 * 2**30, resource.RLIMIT_FSIZE: 2**26}
         limits |= {resource.RLIMIT_CPU: 600, resource.RLIMIT_CORE: 0}
         for kind, most in limits.items():
