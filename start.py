@@ -26,7 +26,7 @@ EXTRA_FOR = {"test": "test", "build": "test", "demo": "demo", "site": "site"}
 
 course = Path(__file__).resolve().parent
 environment = course.joinpath(".venv")
-python = environment.joinpath("Scripts/python.exe" if os.name == "nt" else "bin/python")
+python = str(environment.joinpath("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 unfinished = environment.joinpath("unfinished")
 
 arguments = sys.argv[1:]
@@ -38,7 +38,7 @@ extra = EXTRA_FOR.get(arguments[0])
 recipe = os.fsencode(course) + course.joinpath("pyproject.toml").read_bytes()
 receipt = environment.joinpath("installed-%s-%s" % (extra, hashlib.sha256(recipe).hexdigest()[:12]))
 
-broken = unfinished.exists() or not python.exists()
+broken = unfinished.exists() or not Path(python).exists()
 if broken or not receipt.exists():
     print("Installing into .venv. This needs the internet, and a few minutes the first time.")
     steps = [[python, "-m", "pip", "install", "--editable", ".[%s]" % extra if extra else "."]]
@@ -47,7 +47,7 @@ if broken or not receipt.exists():
             subprocess.check_call(
                 [sys.executable, "-m", "venv", "--clear", "--without-pip", environment]
             )
-            steps.insert(0, [sys.executable, "-m", "venv", environment])
+            steps.insert(0, [sys.executable, "-m", "venv", str(environment)])
         unfinished.touch()
         for step in steps:
             subprocess.check_call(step, cwd=course)

@@ -10,7 +10,10 @@ from tests.browser.lab import Lab, expect, jupyter_lab
 
 # Notes when each key goes down, and when each new picture has been decoded and is to be painted.
 WATCH = """() => {
-    document.addEventListener("keydown", () => { window.pressed = performance.now(); window.seen = [] }, true);
+    document.addEventListener("keydown", () => {
+        window.pressed = performance.now();
+        window.seen = [];
+    }, true);
     document.addEventListener("load", async event => {
         if (event.target.tagName !== "IMG" || !window.seen) return;
         await event.target.decode().catch(() => {});

@@ -1,5 +1,7 @@
 """Retina coding (lesson 01): describe an image by the mean ink in each zone of a grid."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -58,7 +60,7 @@ def ink_squares(images: Array) -> tuple[Array, Array, Array]:
     The square may stick out of the image, where there is only blank paper.
     """
     # With the images along the last axis, NumPy scans many of them at each step.
-    ink = np.ascontiguousarray((images != 0).transpose(1, 2, 0))
+    ink: Any = np.ascontiguousarray((images != 0).transpose(1, 2, 0))
     top, tall = _span(ink.any(axis=1))
     left, wide = _span(ink.any(axis=0))
     side = np.maximum(tall, wide)

@@ -39,7 +39,8 @@ def sweep(explorer):
     for control in explorer.controls.values():
         assert control.description
         first, seen = control.value, set()
-        for control.value in whole_range(control):
+        for value in whole_range(control):
+            control.value = value
             frame = explorer.wait()
             assert not frame.busy
             assert bytes(explorer.picture.value) == frame.canvas.png()
@@ -185,7 +186,8 @@ def test_each_takes_odd_data_at_the_ends_of_its_controls_and_has_a_still(name, r
     images, labels = random.random((12, 5, 7)), ["<b>é", "twelve letters"] * 6
     explorer = getattr(widgets, name)(images, labels)
     for control in explorer.controls.values():
-        for control.value in (whole_range(control)[0], whole_range(control)[-1]):
+        for value in (whole_range(control)[0], whole_range(control)[-1]):
+            control.value = value
             explorer.wait()
             assert "<b>é" not in explorer.caption.value
     data, _ = explorer._repr_mimebundle_()

@@ -6,7 +6,7 @@ import labkit
 from tests import oracles
 from tests.test_search import KINDS
 
-# Where rows repeat, the rounding of a mean decides between equal centres; those have their own test.
+# Where rows repeat, the rounding of a mean decides between equal centres. They are tested apart.
 DISTINCT = [kind for kind in KINDS if kind not in ("repeated rows", "all equal")]
 
 

@@ -10,7 +10,6 @@ from labkit.checker.exercise import Mistake
 from labkit.checker.running import Outcome, run
 from labkit.checker.trial import Attempt, Trial, shows_symptom
 
-
 WRAP_AROUND = (
     "Your arithmetic wrapped around. uint8 holds only 0 to 255, so 3 − 5 gives 254 and 128 + 128 "
     "gives 0. Convert first, and keep the result: `a = a.astype(float)`."

@@ -296,7 +296,8 @@ def _zone_cases(random: Generator) -> list[Case]:
         _ONLY_SQUARE,
         Mistake(
             "Your function is right only when the zones divide the side evenly. Otherwise a "
-            "border cuts through pixels: repeat the pixels `rows` times down and `cols` times across.",
+            "border cuts through pixels: repeat the pixels `rows` times down and `cols` times "
+            "across.",
             only_when=lambda square, rows, cols: len(square) % rows or len(square) % cols,
         ),
     ],

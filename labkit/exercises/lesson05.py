@@ -462,7 +462,7 @@ _ONE_PASS = (
         Mistake(
             "You stopped before the clusters had settled. Use no fixed number of passes: go on "
             "until no assignment at all changes.",
-            symptom=lambda function, *case: _stops_after(function, *case, range(1, 40)),
+            symptom=lambda function, X, start: _stops_after(function, X, start, range(1, 40)),
         ),
         Mistake(
             "You went on after the clusters had settled. Stop at the first pass whose "

@@ -13,7 +13,7 @@ from labkit.plots.figure import MARKERS, shown_figure
 from labkit.validation import Array
 
 
-def _percent(share: float, _position: int) -> str:
+def _percent(share: float, _position: float) -> str:
     return f"{100 * share:g}%"
 
 

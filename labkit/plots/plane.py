@@ -37,8 +37,8 @@ def directions(X: Array, panels: Mapping[str, Array], *, alt: str) -> None:
             drops = list(np.stack([X, shadows], axis=1))
             axes.add_collection(LineCollection(drops, color="#cccccc", linewidth=0.7, zorder=1))
             axes.axline(mean, mean + direction, color=ORANGE, linewidth=1)
-            axes.scatter(*X.T, s=14, color=BLUE)
-            axes.scatter(*shadows.T, s=14, color=ORANGE, marker="s")
+            axes.scatter(X[:, 0], X[:, 1], s=14, color=BLUE)
+            axes.scatter(shadows[:, 0], shadows[:, 1], s=14, color=ORANGE, marker="s")
 
 
 def clusters(X: Array, panels: Mapping[str, tuple[Array | None, Array]], *, alt: str) -> None:
@@ -46,12 +46,11 @@ def clusters(X: Array, panels: Mapping[str, tuple[Array | None, Array]], *, alt:
     with _panels(panels, alt) as all_axes:
         for axes, (assigned, centers) in zip(all_axes, panels.values(), strict=True):
             if assigned is None:
-                axes.scatter(*X.T, s=14, color="#999999")
+                axes.scatter(X[:, 0], X[:, 1], s=14, color="#999999")
             else:
                 _groups(axes, X, assigned, size=14)
-            axes.scatter(
-                *np.transpose(centers), s=150, marker="X", color="black", edgecolor="white"
-            )
+            x, y = np.transpose(centers)
+            axes.scatter(x, y, s=150, marker="X", color="black", edgecolor="white")
 
 
 @contextmanager
@@ -71,4 +70,5 @@ def _panels(titles: Mapping[str, Any], alt: str) -> Iterator[list[Axes]]:
 def _groups(axes: Axes, X: Array, groups: Array, size: int) -> None:
     for group in np.unique(groups):
         color, marker = COLORS[group % len(COLORS)], MARKERS[group % len(MARKERS)]
-        axes.scatter(*X[groups == group].T, size, color, marker=marker, label=f"class {group}")
+        x, y = X[groups == group].T
+        axes.scatter(x, y, s=size, color=color, marker=marker, label=f"class {group}")

@@ -133,7 +133,7 @@ class _Index:
         affordable = len(Q) * (16 * k + len(self.points) / MEASURING_COST)
         if self.may_give_up and len(query) > affordable:
             return None
-        hit, tile = np.nonzero(bounds[:, query, column].T <= limits[query, None])
+        hit, tile = np.nonzero(limits[query, None] >= bounds[:, query, column].T)
         query, point = query[hit], tile * tile_size + column[hit]
 
         squares = squared_distances(Q, query, self.points, point)

@@ -43,8 +43,9 @@ def pca_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = Non
         chart = Chart(canvas, (556, 10, 316, 314), "Variance kept", x, y_axis, percent)
         chart.curve(enumerate([0, *kept]))
         chart.mark(count, kept[count - 1])
-        caption = f"With {count} of {len(kept)} components, {kept[count - 1]:.1%} of the variance is kept."
-        yield Frame(canvas, caption, facts={"share": kept[count - 1], "rebuilt": rebuilt})
+        share = kept[count - 1]
+        caption = f"With {count} of {len(kept)} components, {share:.1%} of the variance is kept."
+        yield Frame(canvas, caption, facts={"share": share, "rebuilt": rebuilt})
 
     def percent_kept(count: int) -> int:
         return int(100 * kept[count - 1] + 1e-9)

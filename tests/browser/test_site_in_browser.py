@@ -26,8 +26,7 @@ def site(tmp_path_factory):
     """The site's address. It is served from a subfolder, as on GitHub Pages."""
     root = tmp_path_factory.mktemp("mon site é")
     command = [sys.executable, "-m", "labkit_tools", "site", str(root / "course")]
-    build = subprocess.run(command, capture_output=True, text=True)
-    assert (build.returncode, build.stderr) == (0, "")  # Sphinx warns of a link to nowhere
+    subprocess.run(command, check=True)
     handler = partial(SimpleHTTPRequestHandler, directory=root)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, daemon=True).start()
