@@ -37,7 +37,7 @@ def drawn(lines, pen=7):
 
 
 def test_mnist_saved_as_png_is_read_as_well_as_the_array(model):
-    originals, labels = IMAGES[:100], LABELS[:100]
+    originals, labels = IMAGES[:300], LABELS[:300]  # some have gaps that look like dark strokes
     read = np.array([read_picture(encode(image / 255)) for image in originals])
     assert read.dtype == np.uint8 and read.shape == originals.shape
     assert np.median([likeness(*pair) for pair in zip(read, originals, strict=True)]) > 0.95

@@ -23,6 +23,7 @@ def find_digit(picture: Array) -> Array:
     marks = _candidates(Page(planes, ink_is_dark=True))
     if not any(mark.is_unmistakable for mark in marks):
         marks += _candidates(Page(planes, ink_is_dark=False))
+    marks = [mark for mark in marks if not any(mark.is_gap_in(other) for other in marks)]
     if not marks:
         raise ValueError(NO_DIGIT)
     best = max(marks, key=lambda mark: mark.score)

@@ -97,13 +97,37 @@ class Mark:
 
     @property
     def is_unmistakable(self) -> bool:
-        return self.contrast > 0.5 and self.size > 4 * self.width and self.share_at_edge < 0.1
+        is_bold = self.contrast > 0.5 and self.size > 4 * self.width
+        return is_bold and self.share_at_edge < 0.1 and not self._matches_the_rim
+
+    def is_gap_in(self, other: "Mark") -> bool:
+        """Whether it is only the background, seen between the strokes of `other`."""
+        return (
+            other.view.page is not self.view.page
+            and all(
+                around.start <= part.start + 1 and part.stop - 1 <= around.stop
+                for part, around in zip(self.box, other.box, strict=True)
+            )
+            and self._matches_the_rim
+            and not other._matches_the_rim
+        )
 
     def in_place(self) -> Array:
         """`(height, width)`: True on the mark, within the whole picture."""
         sheet = np.zeros(self.view.ink.shape, bool)
         sheet[self.box] = self.shape
         return sheet
+
+    @cached_property
+    def _matches_the_rim(self) -> bool:
+        """Whether the picture's rim is as dark: so is a gap in a digit, or ink on a dark table."""
+        return self._step_from(self.view.page.picture) < self.strength / 5
+
+    def _step_from(self, patch: Array) -> float:
+        """How much darker it is than the rim of a `(channels, rows, columns)` patch."""
+        own = np.median(self.view.page.picture[:, *self.box][:, self.shape], axis=1)
+        light = self.view.light[self.box][self.shape].mean()
+        return float((np.median(_rim(patch), axis=1) - own).max() / light)
 
     def _lines_the_edge(self) -> bool:
         """Whether it lies almost wholly in the picture's outer rim, as the edge of a page may."""
@@ -114,12 +138,9 @@ class Mark:
     def _stands_alone(self) -> bool:
         """Whether it differs from the paper farther off, unlike grain or the hole in a 0."""
         around, _ = self._with_margin(self.size // 3)
-        picture = self.view.page.picture
-        paper = np.median(_rim(picture[:, *around]), axis=1)
-        step = (paper - np.median(picture[:, *self.box][:, self.shape], axis=1)).max()
+        step = self._step_from(self.view.page.picture[:, *around])
         grain = np.median(_rim(self.view.ink[around]))
-        light = self.view.light[self.box][self.shape].mean()
-        return step / light > self.strength / 5 and self.strength > 4 * grain
+        return step > self.strength / 5 and self.strength > 4 * grain
 
     def _with_margin(self, margin: int) -> tuple[Box, Array]:
         """A larger box, and the mark's shape within it."""
