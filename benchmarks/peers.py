@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import faiss
 import numpy as np
 from PIL import Image
 from sklearn import cluster, decomposition, neighbors
 
 import labkit
+from benchmarks.faiss_peer import faiss
 from benchmarks.timing import duration, side_by_side
 from labkit.validation import Array
 

@@ -2,7 +2,7 @@
 
 For a block of queries at a time:
 
-1. compute a lower bound on the distance to every point (see `screen`);
+1. compute a lower bound on the distance to every point (see `screen` and `bound_table`);
 2. measure the few points with the lowest bounds: the k-th best of them sets a limit;
 3. measure every point whose bound is within that limit. No other can be among the k nearest.
 """
@@ -12,14 +12,14 @@ from threading import local
 import numpy as np
 
 from labkit.cores import map_blocks, one_blas_thread
+from labkit.search.bound_table import BoundTable, in_strips
 from labkit.search.exact import squared_distances
 from labkit.search.screen import Screen
 from labkit.validation import Array
 
-BLOCK_SIZE = 128  # queries at a time: enough for an efficient product
-MOST_BOUNDS = 2**23  # held by one thread at a time: 32 MB
+BLOCK_SIZE = 256  # queries at a time: enough for an efficient product
+MOST_BOUNDS = 2**23  # held by one thread at a time, if the block can stay efficient: 32 MB
 MOST_NEIGHBORS = 2**28  # in one answer: 4 GB
-TILE_SIZE = 1024  # points in one product, so that its result is still in the cache when it is read
 MEASURING_COST = 200  # measuring one pair takes as long as this many bounds in a product
 
 # From the quickest to the most careful. A screen that lets too many points through, such as
@@ -80,7 +80,7 @@ def _worth_shortening(n_queries: int, n_points: int, n_features: int) -> bool:
 
 
 class _Index:
-    """The points as one screen sees them, padded so that they can be cut into equal tiles."""
+    """The points as one screen sees them."""
 
     def __init__(self, points: Array, level: int, subset: Array | None = None) -> None:
         self.points = points if subset is None else points[subset]
@@ -88,28 +88,26 @@ class _Index:
         self.may_give_up = level != CAREFUL
         dtype = np.float64 if level == CAREFUL else np.float32
         self.screen = Screen(self.points, dtype, shorten=level == SHORT)
-        self.rows = self.screen.as_points(self.points)
-        self.usable = self.screen.can_hold(self.rows)
+        self.strips = in_strips(self.points, self.screen)
+        self.usable = self.screen.can_hold(self.strips)
 
     def answer(self, queries: Array, waiting: Array, squares: Array, indices: Array) -> Array:
         """Fill in the `waiting` rows of `(m, k)` `squares` and `indices`; return those left."""
         n, k = len(self.points), squares.shape[1]
-        # A tile must be wide enough to offer several first guesses for each neighbour.
-        n_tiles = -(-n // max(TILE_SIZE, 8 * k))
-        shape = (
-            n_tiles,
-            min(len(waiting), BLOCK_SIZE, max(16, MOST_BOUNDS // n)),
-            -(-n // n_tiles),
-        )
+        if self.may_give_up and not self.usable:
+            return waiting
+        asking = queries if len(waiting) == len(queries) else queries[waiting]
+        query_rows = self.screen.as_queries(asking)
+        block_size = min(len(waiting), max(BLOCK_SIZE // 4, min(BLOCK_SIZE, MOST_BOUNDS // n)))
         scratch = local()  # reused, because fresh memory is slow to touch
         gave_up: list[bool] = []
 
         def answer_block(block: slice) -> Array:
             if not hasattr(scratch, "bounds"):
-                scratch.bounds = np.empty(shape, self.rows.dtype)
+                scratch.bounds = BoundTable(self.strips, n, block_size, k)
             asked, found = waiting[block], None
             if sum(gave_up) < 3 + len(gave_up) / 2:  # a screen that mostly fails is dropped
-                found = self._nearest(queries[asked], k, scratch.bounds[:, : len(asked)])
+                found = self._nearest(asking[block], query_rows[block], k, scratch.bounds)
                 gave_up.append(found is None)
             if found is None:
                 return asked
@@ -117,61 +115,30 @@ class _Index:
             indices[asked] = found[1] if self.subset is None else self.subset[found[1]]
             return asked[:0]
 
-        return np.concatenate(map_blocks(answer_block, len(waiting), shape[1], "Searching"))
+        return np.concatenate(map_blocks(answer_block, len(waiting), block_size, "Searching"))
 
-    def _nearest(self, Q: Array, k: int, bounds: Array) -> tuple[Array, Array] | None:
-        """`(squares, indices)` for one block; `bounds` is scratch, `(tiles, len(Q), tile size)`."""
-        query_rows = self.screen.as_queries(Q)
-        if self.may_give_up and not (self.usable and self.screen.can_hold(query_rows)):
+    def _nearest(
+        self, Q: Array, query_rows: Array, k: int, bounds: BoundTable
+    ) -> tuple[Array, Array] | None:
+        """`(squares, indices)`, both `(len(Q), k)`, by the three steps; None to give up."""
+        if self.may_give_up and not self.screen.can_hold(query_rows):
             return None
-        lowest = self._fill_bounds(query_rows, bounds)
-        limits = self._limits(Q, k, bounds, lowest)
+        bounds.fill(query_rows)
 
-        # Only columns whose lowest bound is within the limit need a second look.
-        tile_size = bounds.shape[2]
-        query, column = np.divmod(np.flatnonzero(lowest <= limits[:, None]), tile_size)
+        query, point = bounds.lowest(min(k + (k - 1) // 2, len(self.points)))
+        guesses = squared_distances(Q, query, self.points, point).reshape(len(Q), -1)
+        kth = np.sort(guesses, axis=1)[:, k - 1]
+        limits = (kth / self.screen.unit**2 * (1 + self.screen.rounding)).astype(self.screen.dtype)
+
         affordable = len(Q) * (16 * k + len(self.points) / MEASURING_COST)
-        if self.may_give_up and len(query) > affordable:
+        pairs = bounds.within(limits, affordable if self.may_give_up else np.inf)
+        if pairs is None:
             return None
-        hit, tile = np.nonzero(limits[query, None] >= bounds[:, query, column].T)
-        query, point = query[hit], tile * tile_size + column[hit]
-
+        query, point = pairs
         squares = squared_distances(Q, query, self.points, point)
         order = np.lexsort((point, squares, query))
         best = order[np.searchsorted(query, np.arange(len(Q)))[:, None] + np.arange(k)]
         return squares[best], point[best]
-
-    def _fill_bounds(self, query_rows: Array, bounds: Array) -> Array:
-        """Fill `bounds`, and return `(queries, tile size)`: the lowest in each column of tiles."""
-        tile_size = bounds.shape[2]
-        lowest = np.full(bounds.shape[1:], np.inf, bounds.dtype)
-        for number, tile in enumerate(bounds):
-            rows = self.rows[number * tile_size : (number + 1) * tile_size]
-            np.matmul(query_rows, rows.T, out=tile[:, : len(rows)])
-            tile[:, len(rows) :] = np.inf
-            np.minimum(lowest, tile, out=lowest)
-        return lowest
-
-    def _limits(self, Q: Array, k: int, bounds: Array, lowest: Array) -> Array:
-        """`(queries,)`: a bound that the k nearest points cannot exceed, from k or more guesses."""
-        each = np.arange(len(Q))[:, None]
-        columns = _smallest(lowest, min(k + 1 + k // 2, lowest.shape[1]))
-        guesses = bounds[:, each, columns].argmin(axis=0) * bounds.shape[2] + columns
-        squares = squared_distances(Q, each.repeat(columns.shape[1]), self.points, guesses.ravel())
-        kth = np.sort(squares.reshape(guesses.shape), axis=1)[:, k - 1]
-        return (kth / self.screen.unit**2 * (1 + self.screen.rounding)).astype(bounds.dtype)
-
-
-def _smallest(values: Array, count: int) -> Array:
-    """`(m, count)`: the columns of the smallest values in each row of `(m, width)`."""
-    if count > 16:
-        return np.argpartition(values, count - 1, axis=1)[:, :count]
-    # A few passes of argmin are quicker than one partition.
-    values, columns = values.copy(), np.empty((len(values), count), np.intp)
-    for rank in range(count):
-        columns[:, rank] = values.argmin(axis=1)
-        values[np.arange(len(values)), columns[:, rank]] = np.inf
-    return columns
 
 
 def _first_copies(points: Array, k: int) -> Array:

@@ -28,15 +28,15 @@ class Screen:
         spread = float(np.abs(sample - self._middle).max()) or 1.0
         safe = np.finfo(self._middle.dtype).maxexp - 28
         self.unit = float(2.0 ** np.clip(np.frexp(spread)[1], -safe, safe))  # divides exactly
-        self._dtype = dtype
+        self.dtype = dtype
         self.rounding = 4 * (points.shape[1] + 8) * float(np.finfo(dtype).eps)
         self._axes = _leading_axes(self._centred(sample)) if shorten else None
         self.width = 2 + (points.shape[1] if self._axes is None else self._axes.shape[1] + 1)
 
-    def as_points(self, X: Array, out: Array | None = None) -> Array:
+    def as_points(self, X: Array) -> Array:
         """`(n, width)`: the rows [x, 1, |x|²]."""
-        rows = np.empty((len(X), self.width), self._dtype) if out is None else out
-        map_blocks(lambda b: self._write(X[b], rows[b]), len(X), rows_per_block(X.shape[1]))
+        rows = np.empty((len(X), self.width), self.dtype)
+        map_blocks(lambda b: self.write(X[b], rows[b]), len(X), rows_per_block(X.shape[1]))
         return rows
 
     def as_queries(self, Q: Array) -> Array:
@@ -48,10 +48,11 @@ class Screen:
 
     def can_hold(self, rows: Array) -> bool:
         """Whether products of these rewritten rows stay clear of overflow."""
-        return bool(rows[:, -2:].max() < np.finfo(self._dtype).max / 16)
+        return bool(rows[:, -2:].max() < np.finfo(self.dtype).max / 16)
 
     @np.errstate(over="ignore", invalid="ignore")  # `can_hold` reports it
-    def _write(self, X: Array, rows: Array) -> None:
+    def write(self, X: Array, rows: Array) -> None:
+        """Fill `(n, width)` `rows` as `as_points` does, on this thread."""
         centred = self._centred(X)
         squares = np.einsum("ij,ij->i", centred, centred)
         if self._axes is None:
@@ -61,12 +62,12 @@ class Screen:
             left_out = squares * (1 + self.rounding) - np.einsum("ij,ij->i", leading, leading)
             rows[:, -3] = np.sqrt(np.maximum(left_out, 0))
         rows[:, -2] = 1
-        rows[:, -1] = squares * (1 - self.rounding) - np.finfo(self._dtype).tiny
+        rows[:, -1] = squares * (1 - self.rounding) - np.finfo(self.dtype).tiny
 
     def _centred(self, X: Array) -> Array:
         centred = X - self._middle
         centred *= 1 / self.unit
-        return centred.astype(self._dtype, copy=False)
+        return centred.astype(self.dtype, copy=False)
 
 
 @np.errstate(over="ignore", invalid="ignore")
