@@ -7,8 +7,9 @@ to one thread while labkit computes, and whole blocks of rows go to ordinary thr
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
+from itertools import takewhile
 from typing import Any, TypeVar
 
 import numpy  # noqa: F401  (loads the BLAS that the controller is to find)
@@ -34,25 +35,40 @@ if in_a_kernel():
     # allowed to change the setting.
     one_blas_thread()
 
+# They help the calling thread. Some BLAS libraries keep their setting for each thread apart.
+_POOL = ThreadPoolExecutor(max(1, N_THREADS - 1), "labkit", initializer=one_blas_thread)
+
 
 def map_blocks(
     work: Callable[[slice], Result], n_rows: int, block_size: int, label: str = "Working"
 ) -> list[Result]:
     """Call `work` on consecutive slices of `range(n_rows)`, and return the results in order."""
-    blocks = [slice(i, min(i + block_size, n_rows)) for i in range(0, n_rows, block_size)]
+    blocks = blocks_of(n_rows, block_size)
     with one_blas_thread():
         if len(blocks) == 1:
             return [work(blocks[0])]
-        pool = ThreadPoolExecutor(N_THREADS, initializer=one_blas_thread)  # if set per thread
-        with pool, ProgressBar(label) as bar:
-            results = []
+        numbers, results = iter(range(len(blocks))), {}
+        failed: list[BaseException] = []
+
+        def take_turns(bar: ProgressBar) -> None:
             try:
-                for result in pool.map(work, blocks):
-                    results.append(result)
+                for number in takewhile(lambda _: not failed, numbers):
+                    results[number] = work(blocks[number])
                     bar.update(len(results) / len(blocks))
-            finally:
-                pool.shutdown(cancel_futures=True)  # so that "Interrupt kernel" acts at once
-            return results
+            except BaseException as error:  # "Interrupt kernel" too: every thread stops
+                failed.append(error)
+
+        with ProgressBar(label) as bar:
+            helpers = [_POOL.submit(take_turns, bar) for _ in blocks[1:N_THREADS]]
+            take_turns(bar)
+            wait([helper for helper in helpers if not helper.cancel()])  # some never got a turn
+        if failed:
+            raise failed[0]
+        return [results[number] for number in range(len(blocks))]
+
+
+def blocks_of(n_rows: int, block_size: int) -> list[slice]:
+    return [slice(i, min(i + block_size, n_rows)) for i in range(0, n_rows, block_size)]
 
 
 def rows_per_block(row_length: int, numbers: int = 2**18) -> int:

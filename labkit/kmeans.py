@@ -5,15 +5,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csc_array
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
 from labkit.conventions import new_rows, training_rows
-from labkit.cores import map_blocks, one_blas_thread, rows_per_block
+from labkit.cores import blocks_of, map_blocks, one_blas_thread, rows_per_block
 from labkit.search.centers import CenterTracker
-from labkit.search.exact import squared_distances
+from labkit.search.so_far import NearestSoFar
 from labkit.validation import Array, as_count, as_rows
 from labkit.waiting import ProgressBar
 
@@ -59,8 +58,9 @@ class KMeans(ClusterMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Array:
         """Return `(n,)`: the index of the nearest centre to each row."""
         X = new_rows(self, X)
-        with one_blas_thread():
-            return CenterTracker(X, len(self.cluster_centers_)).assign(self.cluster_centers_)
+        tracker = CenterTracker(X, len(self.cluster_centers_))
+        tracker.assign(self.cluster_centers_)
+        return tracker.clusters.copy()
 
     def _start(self, X: Array, k: int, random: np.random.RandomState) -> Array:
         if not isinstance(self.init, str):
@@ -85,68 +85,77 @@ class _Run(NamedTuple):
     inertias: Array
 
 
-def _lloyd(X: Array, centers: Array, bar: ProgressBar) -> _Run:
-    """Iterate from `(k, features)` centres. Late passes move few points, so only those are read."""
-    k, tracker = len(centers), CenterTracker(X, len(centers))
-    clusters = tracker.assign(centers)
-    sums = _cluster_sums(X, clusters, k)
-    trail, drops = [centers], []  # drops: how much each later pass lowers the inertia
-    centers = _means(sums, clusters, centers)
-    trail.append(centers)
-
+def _lloyd(X: Array, start: Array, bar: ProgressBar) -> _Run:
+    """The lesson's loop, from `(k, features)` starting centres."""
+    clusters = _Clusters(X, start)
+    trail, drops = [start, clusters.means(start)], []
     for _ in range(MOST_ITERATIONS):
-        before, clusters = clusters, tracker.assign(centers)
-        moved = np.flatnonzero(clusters != before)
-        left, joined = before[moved], clusters[moved]
-        sums += _cluster_sums(X[moved], joined, k) - _cluster_sums(X[moved], left, k)
-        old_centers, centers = centers, _means(sums, clusters, centers)
-        trail.append(centers)
-
+        centers = trail[-1]
+        n_moved, saved_by_moving = clusters.assign(centers)
+        trail.append(clusters.means(centers))
         # The lesson's two reasons why the inertia never rises: points join a nearer centre,
         # and a centre that steps to its mean saves the squared step for each of its points.
-        by_moving = _inertia(X, moved, old_centers, left) - _inertia(X, moved, old_centers, joined)
-        squared_steps = ((centers - old_centers) ** 2).sum(axis=1)
-        drops.append(by_moving + np.bincount(clusters, minlength=k) @ squared_steps)
-        if len(moved) == 0:
+        squared_steps = ((trail[-1] - centers) ** 2).sum(axis=1)
+        drops.append(saved_by_moving + clusters.counts @ squared_steps)
+        if n_moved == 0:
             break
         bar.update()
     else:
         warnings.warn("k-means stopped before it had settled.", ConvergenceWarning, stacklevel=2)
 
-    final = _inertia(X, np.arange(len(X)), centers, clusters)
-    return _Run(np.array(trail), clusters, final + np.cumsum([0, *drops[::-1]])[::-1])
+    labels, step = clusters.labels.copy(), rows_per_block(X.shape[1])
+    final = sum(map_blocks(lambda b: _inertia(X[b], trail[-1], labels[b]), len(X), step))
+    return _Run(np.array(trail), labels, final + np.cumsum([0, *drops[::-1]])[::-1])
 
 
-def _cluster_sums(X: Array, clusters: Array, k: int) -> Array:
-    """`(k, features)`: the sum of each cluster's rows, in float64."""
-    sums, step = np.zeros((k, X.shape[1])), rows_per_block(X.shape[1])
-    for start in range(0, len(X), step):
-        own = clusters[start : start + step]
-        membership = csc_array((np.ones(len(own)), own, np.arange(len(own) + 1)), (k, len(own)))
-        sums += membership @ X[start : start + step]
-    return sums
+class _Clusters:
+    """Each cluster's sum and count. Late passes move few points, so only those are read."""
+
+    def __init__(self, X: Array, centers: Array) -> None:
+        self._X, self._tracker = X, CenterTracker(X, len(centers))
+        self._tracker.assign(centers)
+        self.labels = self._tracker.clusters  # which the tracker keeps up to date
+        self.sums, self.counts = np.zeros(centers.shape), np.zeros(len(centers))
+        for part in self._parts(len(X)):
+            self._add(X[part], self._membership(self.labels[part]))
+
+    def assign(self, centers: Array) -> tuple[int, float]:
+        """Give each point to its nearest centre. Return how many moved, and the inertia saved."""
+        (moved, left), saved = self._tracker.assign(centers), 0.0
+        for part in self._parts(len(moved)):
+            rows = self._X[moved[part]].astype(np.float64)
+            old, new = left[part], self.labels[moved[part]]
+            self._add(rows, self._membership(new) - self._membership(old))
+            saved += _inertia(rows, centers, old) - _inertia(rows, centers, new)
+        return len(moved), saved
+
+    def means(self, old_centers: Array) -> Array:
+        counts = self.counts[:, None]
+        return np.divide(self.sums, counts, out=old_centers.copy(), where=counts > 0)
+
+    def _membership(self, labels: Array) -> Array:
+        """`(k, points)`, with 1 where a point is in a cluster."""
+        return (labels == np.arange(len(self.counts))[:, None]).astype(np.float64)
+
+    def _add(self, rows: Array, membership: Array) -> None:
+        self.sums += membership @ rows
+        self.counts += membership.sum(axis=1)
+
+    def _parts(self, n_rows: int) -> list[slice]:
+        return blocks_of(n_rows, rows_per_block(sum(self.sums.shape), 2**16))
 
 
-def _means(sums: Array, clusters: Array, old_centers: Array) -> Array:
-    counts = np.bincount(clusters, minlength=len(sums))[:, None]
-    return np.divide(sums, counts, out=old_centers.copy(), where=counts > 0)
-
-
-def _inertia(X: Array, rows: Array, centers: Array, clusters: Array) -> float:
-    return float(squared_distances(X, rows, centers, clusters).sum())
+def _inertia(X: Array, centers: Array, clusters: Array) -> float:
+    gaps = centers.take(clusters, axis=0)
+    gaps -= X
+    return float(np.vdot(gaps, gaps))
 
 
 def _spread_out(X: Array, k: int, random: np.random.RandomState) -> list[int]:
     """k-means++: draw k rows, each with odds of its squared distance to the nearest one so far."""
-    chosen, everyone = [random.randint(len(X))], np.arange(len(X))
-    odds = np.full(len(X), np.inf)
-
-    def lower_odds(block: slice) -> None:
-        rows = everyone[block]
-        newest = squared_distances(X, rows, X, np.full(len(rows), chosen[-1]))
-        odds[block] = np.minimum(odds[block], newest)
-
+    chosen, nearest = [random.randint(len(X))], NearestSoFar(X)
     for _ in range(k - 1):
-        map_blocks(lower_odds, len(X), rows_per_block(X.shape[1], 2**20))
+        nearest.add(chosen[-1])
+        odds = nearest.squares
         chosen.append(random.choice(len(X), p=odds / odds.sum() if odds.any() else None))
     return chosen

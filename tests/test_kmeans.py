@@ -12,7 +12,7 @@ DISTINCT = [kind for kind in KINDS if kind not in ("repeated rows", "all equal")
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kind", DISTINCT)
-@pytest.mark.parametrize(("n", "d", "k"), [(5, 2, 1), (60, 3, 7), (900, 12, 70)])
+@pytest.mark.parametrize(("n", "d", "k"), [(5, 2, 1), (40, 2, 2), (60, 3, 7), (900, 12, 70)])
 def test_it_is_lloyds_iteration(random, kind, n, d, k):
     X = KINDS[kind](random, n, d)
     centers, clusters, history = oracles.lloyd(X, X[:k])

@@ -10,6 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import labkit
 from labkit.search import bound_table, neighbors
 from labkit.search.neighbors import NeighborSearch
+from labkit.search.so_far import NearestSoFar
 from tests import oracles
 
 
@@ -112,3 +113,14 @@ def test_changing_the_data_after_fit_changes_nothing():
     model = labkit.KNNClassifier(1).fit(X, ["low", "high"])
     X[:] = X[::-1]
     assert model.predict([[1]]) == ["low"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", KINDS)
+def test_distances_to_a_growing_set_of_centres(random, kind):
+    points = KINDS[kind](random, 200, 6)
+    nearest = NearestSoFar(points)
+    for index in range(12):
+        nearest.add(index)
+        expected = oracles.nearest(points, points[: index + 1], 1)[0][:, 0]
+        np.testing.assert_allclose(nearest.squares, expected**2, rtol=1e-12)

@@ -9,4 +9,5 @@ few that remain with the plain float64 formula.
 - `bound_table` holds them for a block of queries, and finds the lowest.
 - `neighbors` finds the k nearest points, for the overlap rate and k-NN.
 - `centers` follows each point's nearest centre while k-means moves the centres.
+- `so_far` does the like for k-means++, which adds centres one at a time.
 """

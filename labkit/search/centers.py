@@ -1,20 +1,19 @@
 """Each point's nearest centre, followed cheaply while k-means moves the centres.
 
-For each point we remember that its own centre is at most so far away, and each rival at least
-so far. A centre that moves can change its distance to any point by no more than that move. So
-while the loosened bounds still favour its own centre, a point need not be looked at. (The idea
-is C. Elkan's, 2003.) Late in a run that spares nearly all of them.
+For each point we remember how much farther than its own centre the runner-up is, and how much
+farther all the rest are. A centre that moves can change its distance to a point by no more than
+that move. So until the moves have used up one of those two leads, the point need not be looked
+at. (This is G. Hamerly's idea of 2010, with one more bound.) Late in a run it spares nearly all.
 """
 
 import numpy as np
 
-from labkit.cores import N_THREADS, map_blocks, rows_per_block
+from labkit.cores import blocks_of, map_blocks, rows_per_block
 from labkit.search.exact import squared_distances
 from labkit.search.screen import Screen
 from labkit.validation import Array
 
-MOST_BOUNDS = 64  # for each point; with more centres than this, several share one bound
-SAFETY = 1 - 1e-6  # keeps a lower bound low enough when it is rounded to float32
+FAR = np.float32(1e36)  # squared lengths beyond this could overflow a float32 product
 
 
 class CenterTracker:
@@ -24,63 +23,93 @@ class CenterTracker:
         self._points = points
         self._screen = Screen(points, np.float32)
         self._rows = self._screen.as_points(points)
-        self._groups = np.arange(0, k, -(-k // MOST_BOUNDS))  # where each group of centres begins
-        self._clusters = np.zeros(len(points), np.intp)
-        # Bounds are stored relative to how far the centres had travelled when they were found,
-        # so that a move changes k mileages and not n × k bounds.
-        self._mileage = np.zeros(k)
-        self._group_mileage = np.zeros((len(self._groups), 1))
-        self._at_most = np.full(len(points), np.inf)
-        self._at_least = np.zeros((len(self._groups), len(points)), np.float32)
+        self._lengths = self._rows[:, -1].copy()
+        self.clusters, self._runners_up = np.zeros((2, len(points)), np.intp)
+        # A lead is stored as the mileage at which it will be used up, so that a move changes
+        # k mileages and not n leads. The last mileage adds up each pass's longest move.
+        self._mileage = np.zeros(k + 1)
+        self._due_to_runner_up, self._due_to_rest = np.zeros((2, len(points)))
         self._centers: Array | None = None
 
-    def assign(self, centers: Array) -> Array:
-        """Return `(n,)`: the index of each point's nearest row of `(k, features)` `centers`."""
+    def assign(self, centers: Array) -> tuple[Array, Array]:
+        """Update `clusters` for `(k, features)` centres. Return who moved, and what they left."""
         if self._centers is not None:
             moves = np.linalg.norm(centers - self._centers, axis=1) / self._screen.unit
-            self._mileage += moves
-            self._group_mileage[:, 0] += np.maximum.reduceat(moves, self._groups)
+            self._mileage += np.append(moves, moves.max())
+            self._mileage *= 1 + 1e-15  # rounding must never hide a move
         self._centers = centers.copy()
-        center_rows = self._screen.as_queries(centers)
-        step = rows_per_block(self._screen.width + len(centers), 2**19)
+        to_runner_up, to_rest = self._travelled(self.clusters, self._runners_up)
+        is_safe = (to_runner_up < self._due_to_runner_up) & (to_rest < self._due_to_rest)
+        doubtful = np.flatnonzero(~is_safe)
+        before = self.clusters.take(doubtful)
+        if len(doubtful):
+            self._look_at(doubtful, centers)
+        moved = np.flatnonzero(self.clusters.take(doubtful) != before)
+        return doubtful[moved], before[moved]
 
-        @np.errstate(over="ignore", invalid="ignore")  # an overflow gives NaN, which is doubtful
-        def assign_block(block: slice) -> None:
-            travelled = (self._group_mileage / SAFETY).astype(np.float32)
-            rival = (self._at_least[:, block] - travelled).min(axis=0)
-            own = self._at_most[block] + self._mileage.take(self._clusters[block])
-            doubtful = block.start + np.flatnonzero(~(own < rival))
-            for start in range(0, len(doubtful), step):
-                self._look_at(doubtful[start : start + step], centers, center_rows)
+    def _travelled(self, own: Array, runner_up: Array) -> tuple[Array, Array]:
+        """Both `(points,)`: the mileages that count against each of the two leads."""
+        to_rest, to_runner_up = (self._mileage.take(c, mode="clip") for c in (own, runner_up))
+        to_runner_up += to_rest
+        to_rest += self._mileage[-1]
+        return to_runner_up, to_rest
 
-        n = len(self._points)
-        map_blocks(assign_block, n, int(np.clip(-(-n // N_THREADS), 4096, 32768)))
-        return self._clusters.copy()
-
-    def _look_at(self, points: Array, centers: Array, center_rows: Array) -> None:
-        """Find these points' nearest centres, and renew their bounds."""
-        rows, each = self._rows.take(points, axis=0), np.arange(len(points))
-        bounds = center_rows @ rows.T  # (k, points)
-        lowest, nearest = bounds.min(axis=0), self._clusters[points]
-        leaving = np.flatnonzero(bounds[nearest, each] != lowest)
-        nearest[leaving] = bounds[:, leaving].argmin(axis=0)
-        bounds[nearest, each] = np.inf
-
+    @np.errstate(over="ignore", invalid="ignore")
+    def _look_at(self, points: Array, centers: Array) -> None:
+        """Find these points' nearest centres, and renew their leads."""
+        columns = self._screen.as_queries(centers).T.copy()
+        nearest, runner_up, bounds = self._best_three(points, columns)
         # A bound is too low by at most twice the rounding. Adding that gives an upper bound.
-        lengths = np.abs(rows[:, -1] + center_rows[nearest, -2])
-        at_most = lowest + 3 * self._screen.rounding * lengths + 1e-30
-        too_close = np.flatnonzero(~(at_most < bounds.min(axis=0)) | ~np.isfinite(lengths))
-        if len(too_close):
-            i, j = np.meshgrid(points[too_close], np.arange(len(centers)), indexing="ij")
-            squares = squared_distances(self._points, i.ravel(), centers, j.ravel())
-            nearest[too_close] = squares.reshape(i.shape).argmin(axis=1)
-            at_most[too_close] = np.inf  # so it is looked at again next time
+        lengths = np.abs(self._lengths.take(points) + columns[-2].take(nearest))
+        bounds[0] += np.where(lengths < FAR, 3 * self._screen.rounding * lengths + 1e-30, np.inf)
+        distances = np.sqrt(bounds)
+        leads = distances[1:] - distances[0]
+        to_runner_up, to_rest = self._travelled(nearest, runner_up)
+        self._due_to_runner_up[points] = to_runner_up + leads[0]
+        self._due_to_rest[points] = to_rest + leads[1]
+        self.clusters[points], self._runners_up[points] = nearest, runner_up
 
-        if len(self._groups) < len(centers):
-            bounds = np.minimum.reduceat(bounds, self._groups)
-        at_least = np.sqrt(np.maximum(bounds, 0, out=bounds), out=bounds)
-        at_least += self._group_mileage.astype(np.float32)
-        at_least *= SAFETY
-        self._at_least[:, points] = at_least
-        self._at_most[points] = np.sqrt(at_most) - self._mileage[nearest]
-        self._clusters[points] = nearest
+        # Where the bounds are too close to call, measure: the best two, or else every centre.
+        close = np.flatnonzero(leads[0] <= 0)
+        two_way, wide_open = close[leads[1, close] > 0], close[leads[1, close] <= 0]
+        pairs = np.sort([nearest[two_way], runner_up[two_way]], axis=0).T
+        self._measure(points[two_way], centers, pairs)
+        everyone = np.broadcast_to(np.arange(len(centers)), (len(wide_open), len(centers)))
+        self._measure(points[wide_open], centers, everyone)
+
+    def _measure(self, points: Array, centers: Array, rivals: Array) -> None:
+        """Choose each point's centre from its ascending row of `(points, count)` `rivals`."""
+        for part in blocks_of(len(points), rows_per_block(rivals.shape[1])):
+            i, j = points[part], rivals[part]
+            squares = squared_distances(self._points, i.repeat(j.shape[1]), centers, j.ravel())
+            self.clusters[i] = j[np.arange(len(j)), squares.reshape(j.shape).argmin(axis=1)]
+            self._due_to_rest[i] = 0  # so they are looked at again next time
+
+    def _best_three(self, points: Array, columns: Array) -> tuple[Array, Array, Array]:
+        """The best two centres, `(points,)` each, and the `(3, points)` lowest bounds."""
+        width, k = columns.shape
+        # Positive floats sort as their bits do. With a centre's index written over the last few
+        # bits of its bound, one plain minimum finds both, far sooner than `argmin` would.
+        index_bits = np.uint32(2 ** (k - 1).bit_length() - 1)
+        kept_bits = np.uint32(2**31 - 1) - index_bits  # not the sign, which -0.0 may have
+        best = np.empty((3, len(points)), np.uint32)
+
+        @np.errstate(over="ignore", invalid="ignore")
+        def rank(block: slice) -> None:
+            bounds = self._rows.take(points[block], axis=0) @ columns
+            bits = np.fmax(bounds, 0, out=bounds).view(np.uint32)
+            keys = np.bitwise_and(bits.T, kept_bits, order="C")
+            keys |= np.arange(k, dtype=np.uint32)[:, None]
+            for place in range(2):  # the lowest wraps round to become the highest
+                keys -= keys.min(axis=0, out=best[place, block]) + 1
+            keys.min(axis=0, out=best[2, block])
+
+        map_blocks(rank, len(points), rows_per_block(width + k, 2**17))
+        best[1] += best[0] + 1
+        best[2] += best[1] + 1
+        nearest, runner_up = (best[:2] & index_bits).astype(np.intp)
+        best[0] |= index_bits  # round the nearest up, and its rivals down
+        best[1:] &= ~index_bits
+        bounds = np.fmin(best.view(np.float32), FAR)
+        bounds[k:] = FAR  # there may be fewer than three centres
+        return nearest, runner_up, bounds

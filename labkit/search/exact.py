@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labkit.cores import rows_per_block
+from labkit.cores import blocks_of, rows_per_block
 from labkit.validation import Array
 
 
@@ -13,9 +13,7 @@ def squared_distances(A: Array, i: Array, B: Array, j: Array) -> Array:
     exactly equal distances.
     """
     squares = np.empty(len(i))
-    step = rows_per_block(A.shape[1], 2**16)
-    for start in range(0, len(i), step):
-        pairs = slice(start, start + step)
+    for pairs in blocks_of(len(i), rows_per_block(A.shape[1], 2**16)):
         differences = A.take(i[pairs], axis=0).astype(np.float64, copy=False)
         differences -= B.take(j[pairs], axis=0)
         np.einsum("ij,ij->i", differences, differences, out=squares[pairs])

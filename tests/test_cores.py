@@ -1,0 +1,29 @@
+import time
+
+import pytest
+
+from labkit.cores import map_blocks
+
+
+def test_results_come_in_order_even_from_blocks_within_blocks():
+    def rows_of(block):
+        numbers = range(100)[block]
+        return [n for part in map_blocks(numbers.__getitem__, len(numbers), 2) for n in part]
+
+    assert [n for part in map_blocks(rows_of, 100, 7) for n in part] == list(range(100))
+
+
+@pytest.mark.parametrize("error", [ValueError, KeyboardInterrupt])
+@pytest.mark.parametrize("failing", [0, 1, 2])
+def test_an_error_in_any_block_is_raised_and_ends_the_work(error, failing):
+    begun = []
+
+    def work(block):
+        begun.append(block)
+        if block.start == failing:
+            raise error
+        time.sleep(0.01)
+
+    with pytest.raises(error):
+        map_blocks(work, 1000, 1)
+    assert len(begun) < 500
