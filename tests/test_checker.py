@@ -138,6 +138,33 @@ def test_two_right_functions_that_do_not_fit_together():
     assert "your `nearest_other` do not fit together" in check(namespace["overlap"]).message
 
 
+def test_a_list_that_silently_equals_no_cluster_number():
+    namespace = cell(
+        "from labkit.exercises import lesson05 as right\n"
+        "def assign_clusters(X, centers): return right.assign_clusters(X, centers).tolist()\n"
+        "def kmeans(X, centers):\n"
+        "    history, old = [], None\n"
+        "    while True:\n"
+        "        new = assign_clusters(X, centers)\n"
+        "        centers = np.array([\n"
+        "            X[new == i].mean(0) if np.any(new == i) else c\n"
+        "            for i, c in enumerate(centers)\n"
+        "        ])\n"
+        "        history.append(right.inertia(X, centers, new))\n"
+        "        if np.array_equal(new, old): return centers, new, history\n"
+        "        old = new"
+    )
+    assert "your `assign_clusters` do not fit together" in check(namespace["kmeans"]).message
+
+
+def test_several_results_may_come_as_one_array():
+    namespace = cell(
+        "def center_of_ink(image):\n"
+        "    return np.average(np.argwhere(image), axis=0, weights=image[image > 0])"
+    )
+    assert check(namespace["center_of_ink"]).passed
+
+
 def test_hints_come_one_at_a_time():
     function = to_image("pass")
     messages = [hint(function).message for _ in range(4)]

@@ -23,12 +23,14 @@ ERROR_ADVICE = {
     ),
     "truth value of an array": (
         "A whole array stands where one True or False is needed. `if`, `while`, `max` and `min` "
-        "take single values; arrays have `.any()`, `np.array_equal` and `np.maximum`."
+        "take single values. To compare two arrays use `np.array_equal`; there are also `.all()`, "
+        "`.any()` and `np.maximum`."
     ),
     "could not be broadcast|could not broadcast|mismatch in its core|not aligned": (
         "Two shapes do not fit together. Print the `.shape` of each array on that line. `*` works "
         "entry by entry; `@` needs (a, b) and (b, c); `v[:, None]` makes a column."
     ),
+    "'numpy' has no attribute 'ln'": "NumPy has no `ln`. The natural logarithm is `np.log`.",
     "is not defined": (
         "A name is not defined. Check its spelling, and that you have run the cell that defines "
         "or imports it."

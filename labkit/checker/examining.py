@@ -3,6 +3,7 @@
 import dis
 import traceback
 from collections.abc import Iterator
+from functools import partial
 from itertools import takewhile
 from types import CodeType, FunctionType
 from typing import Any
@@ -35,9 +36,7 @@ def examine(exercise: Exercise, function: Function) -> Verdict:
             * _passes_with_models(exercise, function, faulty)
         )
         return Verdict(name, Status.WRONG, mistake.advice, mistake.name)
-    crashed = trial.failures[0].outcome.error is not None
-    awkward = (e for e, _ in earlier if crashed and _passes_with_models(exercise, function, [e]))
-    if other := next(awkward, None):
+    if other := _awkward_helper(trial, [other for other, _ in earlier]):
         mistake = Mistake(
             f"Your function and your `{other.name}` do not fit together. Each is right alone, but "
             "one hands over a list or floats where the other needs an array or integers. Convert "
@@ -62,6 +61,14 @@ def _earlier_answers(exercise: Exercise, function: Function) -> list[tuple[Exerc
     helpers = _helpers(function)
     earlier = takewhile(lambda other: other is not exercise, all_exercises().values())
     return [(other, helpers[other.name]) for other in earlier if other.name in helpers]
+
+
+def _awkward_helper(trial: Trial, helpers: list[Exercise]) -> Exercise | None:
+    """The right answer among `helpers` whose model, standing in, would make the trial pass."""
+    passes = partial(_passes_with_models, trial.exercise, trial.function)
+    if not helpers or trial.attempts[-1].outcome.endless or not passes(helpers):
+        return None
+    return next((helper for helper in helpers if passes([helper])), helpers[0])
 
 
 def _passes_with_models(exercise: Exercise, function: Function, replaced: list[Exercise]) -> bool:

@@ -160,6 +160,9 @@ def weight_penalty(W1: Array, W2: Array, l2: float) -> float:
     return float(l2 / 2 * ((W1**2).sum() + (W2**2).sum()))
 
 
+_BASE = "Your logarithms have the wrong base. ln is the natural logarithm, `np.log`."
+
+
 def _divergences(p: Array | float, q: Array | float, log: np.ufunc = np.log) -> Array:
     return p * log(p / q) + (1 - p) * log((1 - p) / (1 - q))
 
@@ -194,10 +197,8 @@ def _divergences(p: Array | float, q: Array | float, log: np.ufunc = np.log) -> 
             "You penalised every single activation. Take each unit's mean over the images first.",
             gives=lambda H, target: _divergences(target, H).sum(),
         ),
-        Mistake(
-            "You used logarithms to base 2. ln is the natural logarithm, `np.log`.",
-            gives=lambda H, target: _divergences(target, H.mean(axis=0), np.log2).sum(),
-        ),
+        Mistake(_BASE, gives=lambda H, p: _divergences(p, H.mean(axis=0), np.log2).sum()),
+        Mistake(_BASE, gives=lambda H, p: _divergences(p, H.mean(axis=0), np.log10).sum()),
     ],
     hints=[
         "First find q: one mean activation for each of the h units.",

@@ -127,7 +127,7 @@ def _some_row_never_drawn(function: Function, X: Array, k: int, *_: int) -> bool
 @exercise(
     cases=lambda random: [
         (_points(random, 4, 2), 2, 0),
-        *((_points(random, 5, 2), 5, seed) for seed in (1, 2)),
+        *((_points(random, 5, 2), 5, seed) for seed in (1, 2, 3)),
         (_points(random, 4, 3), 1),
         (_points(random, 3, 2).repeat(2, axis=0), 6, 3),
         (_points(random, 12, 3), 9, 7),
@@ -150,10 +150,9 @@ def _some_row_never_drawn(function: Function, X: Array, k: int, *_: int) -> bool
         ),
         Mistake(
             "The same row was drawn twice. Two equal centres leave one cluster empty: draw "
-            "without replacement.",
-            symptom=lambda function, X, k, *_: any(
-                _counted(function(X, k, seed)) - _counted(X) for seed in range(20)
-            ),
+            "without replacement. (Python's `random.shuffle` repeats an array's rows, too: "
+            "shuffle indices.)",
+            symptom=lambda function, X, *rest: _counted(function(X, *rest)) - _counted(X),
         ),
         Mistake(
             "Some rows can never be chosen. Different seeds should give different draws, from "
@@ -460,8 +459,8 @@ _ONE_PASS = (
             gives=lambda *case: tuple(kmeans(*case)[i] for i in (1, 0, 2)),
         ),
         Mistake(
-            "You stopped before the clusters had settled. Use no fixed number of passes: go on "
-            "until no assignment at all changes.",
+            "You stopped before the clusters had settled. Go on until no assignment at all "
+            "changes: set no limit on the passes, and let the first pass compare with `None`.",
             symptom=lambda function, X, start: _stops_after(function, X, start, range(1, 40)),
         ),
         Mistake(

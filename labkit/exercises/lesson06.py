@@ -58,6 +58,11 @@ _FARTHEST = "You took the farthest rows for the nearest. The nearest have the sm
             gives=lambda x, X, k: k_nearest(x, X, k + 1)[1:],
         ),
         Mistake(
+            "The same index comes up twice. Searching for a distance always finds the first row "
+            "that has it: sort the indices by their distances.",
+            symptom=lambda function, x, X, k: len(set(found := function(x, X, k))) < len(found),
+        ),
+        Mistake(
             "Equal distances came out in the wrong order. They go to the lowest index first, "
             'which `np.argsort` promises only with `kind="stable"`.',
             symptom=_only_ties_differ,

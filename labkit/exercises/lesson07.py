@@ -149,7 +149,8 @@ def _each(function: np.ufunc, image: Array, *others: float) -> tuple[Array, ...]
     mistakes=[
         Mistake(
             "Your differences wrapped around. uint8 has no negative numbers, so 10 − 20 gives "
-            "246: convert with `.astype(float)` first.",
+            "246. Convert with `.astype(float)` first, and make any array for the results float "
+            "too: `np.zeros_like(image)` is uint8.",
             gives=lambda image: _differences(np.pad(image, 1)),
         ),
         Mistake(
@@ -242,6 +243,15 @@ def _slope_pairs(random: Generator) -> list[Case]:
             "Negative angles are lost. `arctan2` runs from −180° to 180°, and direction −1 is "
             "direction 7: take the remainder with `% 8`.",
             gives=lambda *case: _sorted_into(np.rint(_eighths(*case)), np.hypot(*case)),
+        ),
+        Mistake(
+            "Angles just short of a full turn are lost. They round to direction 8, which is "
+            "direction 0: take `% 8` after rounding.",
+            gives=lambda *case: _sorted_into(np.rint(_eighths(*case) % 8), np.hypot(*case)),
+        ),
+        Mistake(
+            "You mixed radians and degrees. `arctan2` gives radians, in which 45° is `np.pi / 4`.",
+            gives=lambda *case: _sorted_into(np.rint(np.arctan2(*case) / 45), np.hypot(*case)),
         ),
         Mistake(
             "Your angles are rounded down. Round to the nearest direction.",

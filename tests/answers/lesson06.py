@@ -24,7 +24,13 @@ def _first_seen(labels):
     return Counter(labels).most_common(1)[0][0]
 
 
+def _by_searching(x, X, k):
+    distances = [math.dist(x, row) for row in X]
+    return [distances.index(distance) for distance in sorted(distances)[:k]]
+
+
 WRONG = [
+    ("k_nearest", "comes up twice", _by_searching),
     ("k_nearest", "wrapped around", _in_uint8),
     ("k_nearest", "wrong order", lambda x, X, k: len(X) - 1 - np.array(k_nearest(x, X[::-1], k))),
     ("vote", "tied vote", _first_seen),
