@@ -21,7 +21,7 @@ WATCH = """() => {
     }, true);
 }"""
 
-# The usual way. It is handed each explorer's pictures ready made, and pays only for showing one.
+# The usual way. It is handed an explorer's picture ready made, and pays only for showing it.
 INTERACT = """
 import io, matplotlib.pyplot as plt
 from ipywidgets import interact
@@ -50,7 +50,8 @@ KEYS = {
 
 def press(page: Any, key: str) -> list[float]:
     """Press `key` on the first slider, and return when each picture arrived."""
-    page.locator(".jp-OutputArea").get_by_role("slider").first.press(key)
+    page.keyboard.press(key)
+    page.wait_for_timeout(500)  # asking the page anything now would take a core from it
     page.wait_for_function("window.seen.length > 0", polling=100)
     page.wait_for_function(
         "!document.querySelector('.labkit-explorer [role=status] b')", polling=100
@@ -63,6 +64,7 @@ def arrivals(lab: Lab, code: str, keys: list[str]) -> list[list[float]]:
     with lab.run(code) as page:
         expect(page.locator(".jp-OutputArea img")).to_be_visible()
         page.evaluate(WATCH)
+        page.locator(".jp-OutputArea").get_by_role("slider").first.focus()
         page.wait_for_timeout(2000)
         return [press(page, key) for key in keys]
 
@@ -88,7 +90,7 @@ def rows(lab: Lab) -> Iterator[list[str]]:
             f"explorer.controls['hidden'].value = {neighbor}\n"
             "explorer.controls['target'].value = 0.05\nexplorer.wait()\nexplorer"
         )
-        presses = [arrivals(lab, code, RIGHT)[0] for _ in range(3)]
+        presses = [arrivals(lab, code, ["ArrowLeft", *RIGHT * 2])[-1] for _ in range(3)]
         yield row(f"autoencoder, {hidden} units", presses, has_preview=True)
 
 

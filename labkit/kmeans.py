@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 
 from labkit.conventions import new_rows, training_rows
 from labkit.cores import blocks_of, map_blocks, one_blas_thread, rows_per_block
-from labkit.search.centers import CenterTracker
+from labkit.search.centers import CenterTracker, nearest_centers
 from labkit.search.so_far import NearestSoFar
 from labkit.validation import Array, as_count, as_rows
 from labkit.waiting import ProgressBar
@@ -58,9 +58,7 @@ class KMeans(ClusterMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Array:
         """Return `(n,)`: the index of the nearest centre to each row."""
         X = new_rows(self, X)
-        tracker = CenterTracker(X, len(self.cluster_centers_))
-        tracker.assign(self.cluster_centers_)
-        return tracker.clusters.copy()
+        return nearest_centers(X, self.cluster_centers_)
 
     def _start(self, X: Array, k: int, random: np.random.RandomState) -> Array:
         if not isinstance(self.init, str):

@@ -16,6 +16,13 @@ from labkit.validation import Array
 FAR = np.float32(1e36)  # squared lengths beyond this could overflow a float32 product
 
 
+def nearest_centers(points: Array, centers: Array) -> Array:
+    """`(n,)`: for each of `(n, features)` points, the index of the nearest row of `centers`."""
+    tracker = CenterTracker(points, len(centers))
+    tracker.assign(centers)
+    return tracker.clusters.copy()
+
+
 class CenterTracker:
     """Assigns `(n, features)` points to `k` centres. Ties go to the lowest index."""
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from html import escape
+from time import sleep
 from typing import Any
 
 import ipywidgets
@@ -18,6 +19,8 @@ import ipywidgets
 from labkit.cores import one_blas_thread
 from labkit.display import ORANGE, picture_bundle
 from labkit.widgets.canvas import WIDTH, Canvas
+
+HEAD_START = 0.03  # seconds for the quick frame to reach the browser, before the cores get busy
 
 
 @dataclass
@@ -80,6 +83,8 @@ class Explorer(ipywidgets.VBox):
             self._job = self._worker.submit(self._finish, frames, turn)
 
     def _finish(self, frames: Frames, turn: int) -> None:
+        if turn == self._turn:  # a drag leaves many stale jobs behind, which must cost nothing
+            sleep(HEAD_START)
         while turn == self._turn and self._advance(frames, turn):
             pass
 

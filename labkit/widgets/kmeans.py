@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import labkit
-from labkit.search.centers import CenterTracker
+from labkit.search.centers import nearest_centers
 from labkit.validation import Array
 from labkit.widgets.canvas import ACCENTS, GREY, INK, PAPER, Canvas
 from labkit.widgets.chart import Chart
@@ -78,7 +78,7 @@ def kmeans_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = 
         done = model.n_iter_ if passes == "all" else min(passes, model.n_iter_)
         if clusters is None:
             # A pass assigns to the centres of the pass before, and then moves them.
-            clusters = CenterTracker(X, k).assign(model.center_history_[max(done - 1, 0)])
+            clusters = nearest_centers(X, model.center_history_[max(done - 1, 0)])
             assigned.keep((k, start, seed, passes), clusters)
         yield frame(k, model, done, clusters)
 

@@ -17,6 +17,13 @@ from playwright.sync_api import expect, sync_playwright
 NAMES = ["chromium", "chromium-browser", "google-chrome"]
 CHROMIUM = os.environ.get("LABKIT_BROWSER") or next(filter(None, map(shutil.which, NAMES)), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# The toolbar says "idle" before the notebook has been read, so ask the application itself.
+READY = """() => {
+    const panel = window.jupyterapp?.shell.currentWidget;
+    const kernel = panel?.sessionContext?.session?.kernel;
+    return kernel?.connectionStatus === "connected" && kernel.status === "idle"
+        && panel.context.isReady && panel.sessionContext.isReady && panel.isRevealed;
+}"""
 expect.set_options(timeout=60_000)
 
 
@@ -70,9 +77,7 @@ class Lab:
         workspace = f"lab/workspaces/w{next(self._numbers)}"
         page.goto(f"{self.address}/{workspace}/tree/{name}?token={self.token}")
         try:
-            expect(
-                page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")
-            ).to_be_visible()
+            page.wait_for_function(READY, polling=100, timeout=120_000)
             yield page
         finally:
             self.command(page, "kernelmenu:shutdown")
@@ -102,7 +107,10 @@ class Lab:
     @staticmethod
     def command(page, name, **arguments):
         """Run one of JupyterLab's commands to its end."""
-        script = "async ([name, args]) => { await window.jupyterapp.commands.execute(name, args) }"
+        script = """([name, args]) => new Promise((resolve, reject) => {
+            setTimeout(() => reject(new Error(`${name} did not finish`)), 180000);
+            window.jupyterapp.commands.execute(name, args).then(() => resolve(), reject);
+        })"""
         page.evaluate(script, [name, arguments])
 
 
