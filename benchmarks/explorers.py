@@ -37,6 +37,8 @@ def show(step=0):
     plt.show()
 """
 
+PAGES = 3  # fresh kernels for each explorer
+
 # Each explorer's first slider: the keys that lead to values not visited yet.
 RIGHT = ["ArrowRight"]
 KEYS = {
@@ -79,10 +81,11 @@ def rows(lab: Lab) -> Iterator[list[str]]:
         return [name, duration(first), f"**{usual / first:.1f}×**", preview, duration(last)]
 
     for name, keys in KEYS.items():
-        presses = arrivals(lab, f"from labkit import widgets\nwidgets.{name}_explorer()", keys)
-        yield row(name, presses)
+        code = f"from labkit import widgets\nwidgets.{name}_explorer()"
+        pages = [arrivals(lab, code, keys) for _ in range(PAGES)]
+        yield row(name, [press for page in pages for press in page])
         if name == "overlap":
-            yield row("overlap, 10 × 10 alone", presses[-1:])
+            yield row("overlap, 10 × 10 alone", [page[-1] for page in pages])
     for hidden, neighbor in [(25, 16), (128, 96)]:
         # Begin beside the size, under a sparsity target at which it has not been trained yet.
         code = (
@@ -90,7 +93,7 @@ def rows(lab: Lab) -> Iterator[list[str]]:
             f"explorer.controls['hidden'].value = {neighbor}\n"
             "explorer.controls['target'].value = 0.05\nexplorer.wait()\nexplorer"
         )
-        presses = [arrivals(lab, code, ["ArrowLeft", *RIGHT * 2])[-1] for _ in range(3)]
+        presses = [arrivals(lab, code, ["ArrowLeft", *RIGHT * 2])[-1] for _ in range(PAGES)]
         yield row(f"autoencoder, {hidden} units", presses, has_preview=True)
 
 

@@ -36,7 +36,7 @@ if in_a_kernel():
     one_blas_thread()
 
 # They help the calling thread. Some BLAS libraries keep their setting for each thread apart.
-_POOL = ThreadPoolExecutor(max(1, N_THREADS - 1), "labkit", initializer=one_blas_thread)
+_HELPERS = ThreadPoolExecutor(max(1, N_THREADS - 1), "labkit", initializer=one_blas_thread)
 
 
 def map_blocks(
@@ -59,7 +59,7 @@ def map_blocks(
                 failed.append(error)
 
         with ProgressBar(label) as bar:
-            helpers = [_POOL.submit(take_turns, bar) for _ in blocks[1:N_THREADS]]
+            helpers = [_HELPERS.submit(take_turns, bar) for _ in blocks[1:N_THREADS]]
             take_turns(bar)
             wait([helper for helper in helpers if not helper.cancel()])  # some never got a turn
         if failed:

@@ -20,7 +20,7 @@ from labkit.cores import one_blas_thread
 from labkit.display import ORANGE, picture_bundle
 from labkit.widgets.canvas import WIDTH, Canvas
 
-HEAD_START = 0.03  # seconds for the quick frame to reach the browser, before the cores get busy
+HEAD_START = 0.035  # seconds for the quick frame to reach the screen, before the cores get busy
 
 
 @dataclass
@@ -61,6 +61,9 @@ class Explorer(ipywidgets.VBox):
         super().__init__([row, self.picture, self.caption], layout={"max_width": "1100px"})
         self.add_class("labkit-explorer")
         for control in controls.values():
+            # The kernel would send each new value back, ahead of the picture. (Traitlets reads
+            # a trait's metadata from these attributes.)
+            control._value_metadata = control._index_metadata = {"echo_update": False}
             control.observe(self._on_change, "value")
 
     @property

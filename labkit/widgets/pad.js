@@ -1,6 +1,7 @@
 // The sheet of the drawing pad. It sends Python the bytes of a picture file, drawn or chosen.
 
-const SIDE = 280; // of the sheet, on screen and in the picture that is sent
+const SIDE = 280; // of the sheet on screen
+const SENT = 168; // side of the picture that is sent: six times MNIST's, and quick to read
 const SHARPNESS = 2;
 const PEN = 7;
 const PIECE = 2 ** 20; // bytes in one message: Jupyter drops a connection that sends over 10 MB
@@ -70,8 +71,10 @@ function render({ model, el }) {
   function lift(event) {
     if (event.pointerId !== pointer) return;
     pointer = null;
-    const copy = Object.assign(document.createElement("canvas"), { width: SIDE, height: SIDE });
-    copy.getContext("2d", { willReadFrequently: true }).drawImage(sheet, 0, 0, SIDE, SIDE);
+    const copy = Object.assign(document.createElement("canvas"), { width: SENT, height: SENT });
+    const small = copy.getContext("2d", { willReadFrequently: true });
+    small.imageSmoothingQuality = "medium";
+    small.drawImage(sheet, 0, 0, SENT, SENT);
     // toBlob would wait until the browser is idle.
     send(Uint8Array.from(atob(copy.toDataURL().split(",")[1]), (byte) => byte.charCodeAt(0)));
   }
