@@ -2,7 +2,6 @@
 
 from contextlib import contextmanager
 
-import nbformat
 import numpy as np
 from playwright.sync_api import expect
 
@@ -54,13 +53,7 @@ def draw(page, strokes, pointer="mouse"):
 @contextmanager
 def pad_page(lab, code, **context_options):
     """A page on which `code` has shown a pad, and the pad has finished learning."""
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata=kernel)
-    nbformat.write(notebook, lab.folder / "pad.ipynb")
-    with lab.open("pad.ipynb", **context_options) as page:
-        session = "jupyterapp.shell.currentWidget?.sessionContext"
-        page.wait_for_function(f"{session}?.isReady && {session}.kernelDisplayStatus == 'idle'")
-        lab.command(page, "notebook:run-all-cells")
+    with lab.run(code, **context_options) as page:
         expect(caption(page)).to_contain_text("This example is read as")
         expect(caption(page)).not_to_contain_text("Still learning")
         yield page
