@@ -22,7 +22,7 @@ SHARPNESS = 2  # picture pixels to a screen pixel
 
 PAPER, FAINT, GREY, INK = 0, 16, 60, 159
 ZERO, SIGNED_STEPS = 200, 40  # the shades of signed values lie on either side of ZERO
-ACCENTS = BLUE, ORANGE, GREEN, PINK, GOLD, SKY = range(241, 247)
+ACCENTS = BLUE, ORANGE, *_ = range(241, 241 + len(COLORS))
 
 _PALETTE = np.vstack(
     [
