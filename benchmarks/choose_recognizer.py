@@ -1,7 +1,7 @@
 """Cross-validate the recogniser's settings on MNIST's training set. The test set is never loaded.
 
-    python benchmarks/choose_recognizer.py            # every setting, about five minutes
-    python benchmarks/choose_recognizer.py blur pca   # only the rows that contain these words
+    python -m benchmarks.choose_recognizer            # every setting, about ten minutes
+    python -m benchmarks.choose_recognizer blur pca   # only the rows that contain these words
 
 Each row changes one thing in `digit_recognizer()`. Both versions read the same digits, so only
 those that one gets right and the other wrong say which is better. Were they equally good,

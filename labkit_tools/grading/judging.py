@@ -91,7 +91,8 @@ def _run(statement: Statement, namespace: dict[str, Any]) -> str:
         outcome = running.run(partial(exec, statement.code, namespace), ())
         if not outcome.endless:
             error = outcome.error
-            return "" if error is None else f"{type(error).__name__} ({str(error)[:100]})"
+            said = "" if error is None else f"{type(error).__name__} ({str(error)[:100]})"
+            return said.removesuffix(" ()")
         _too_slow.add(statement)
     return "too long a computation"
 

@@ -45,6 +45,8 @@ def _page_name(number: int, result: Result) -> str:
 def _feedback(result: Result, columns: list[str]) -> bytes:
     if result.problem and not result.marks:
         body = f"<p>{prose(result.problem)}</p>"
+        if not result.conclusion:  # it may hold one that could not be read
+            return _page(result.file, body)
     else:
         own = _own_exercises(result, columns)
         body = f"<p><b>{sum(result.points(own))} of {len(own)} exercises right.</b></p>"

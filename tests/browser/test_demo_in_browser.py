@@ -2,6 +2,7 @@ import os
 import re
 from contextlib import contextmanager
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -44,6 +45,19 @@ def test_figures_and_a_slider_on_a_projector(tmp_path):
         expect(caption(page)).to_contain_text("5 × 5 = 25")
         page.get_by_role("slider").first.press("ArrowRight")
         expect(caption(page)).to_contain_text("6 × 5 = 30")
+
+
+def test_a_reload_leaves_no_kernel_behind(tmp_path):
+    def kernels():
+        running = psutil.process_iter(["cmdline"])
+        return [p for p in running if str(tmp_path) in " ".join(p.info["cmdline"] or [])]
+
+    with demo("01", tmp_path) as page:
+        (first,) = kernels()
+        page.reload()
+        expect(caption(page)).to_be_visible()
+        first.wait(30)
+        assert len(kernels()) == 1
 
 
 def test_the_drawing_pad(tmp_path):
