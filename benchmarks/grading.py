@@ -59,7 +59,8 @@ def write_class(folder: Path) -> None:
 
 
 def execute(path: Path) -> None:
-    NotebookClient(nbformat.read(path, as_version=4), allow_errors=True).execute()
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(notebook, allow_errors=True, extra_arguments=["--log-level=ERROR"]).execute()
 
 
 def main() -> None:

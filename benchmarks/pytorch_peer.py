@@ -9,7 +9,7 @@ from labkit.validation import Array
 from tests.oracles import autoencoder_objective
 
 HIDDEN, OBJECTIVE = 32, 17.0
-STEP_SIZE, EPOCHS = 0.08, 12  # the quickest to reach the objective, as found by `tune`
+STEP_SIZE, EPOCHS = 0.16, 8  # the quickest to reach the objective, as found by `tune`
 
 
 def train(X: Array, step_size: float, epochs: int) -> tuple[list[Array], list[Array]]:
@@ -50,8 +50,8 @@ def autoencoder(job: str, X: Array) -> Rows:
 
 
 def tune() -> None:
-    X, steps = labkit.retina_code(labkit.load_mnist()[0], 20), (0.02, 0.04, 0.08, 0.16)
-    for epochs in (4, 6, 8, 10, 12, 16, 24):
+    X, steps = labkit.retina_code(labkit.load_mnist()[0], 20), (0.08, 0.16, 0.24, 0.32)
+    for epochs in range(4, 25):
         reached = [autoencoder_objective(X, *train(X, step, epochs))[0] for step in steps]
         print(epochs, "epochs:", dict(zip(steps, np.round(reached, 2).tolist(), strict=True)))
         if min(reached) <= OBJECTIVE:

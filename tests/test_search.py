@@ -8,7 +8,7 @@ from sklearn.metrics import confusion_matrix
 from sklearn.neighbors import KNeighborsClassifier
 
 import labkit
-from labkit.search import bound_table, neighbors
+from labkit.search import bound_table, neighbors, screen
 from labkit.search.neighbors import NeighborSearch
 from labkit.search.so_far import NearestSoFar
 from tests import oracles
@@ -41,6 +41,7 @@ KINDS = {
 
 @pytest.fixture(autouse=True)
 def _use_every_short_cut_on_small_data(monkeypatch):
+    monkeypatch.setattr(screen, "FREE_AXES", 1)
     monkeypatch.setattr(bound_table, "STRIP", 8)
     monkeypatch.setattr(bound_table, "TILE_STRIPS", 3)
     monkeypatch.setattr(neighbors, "_worth_shortening", lambda *sizes: True)

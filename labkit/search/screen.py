@@ -13,15 +13,17 @@ import numpy as np
 from labkit.cores import map_blocks, rows_per_block
 from labkit.validation import Array
 
-SAMPLE_SIZE = 1024  # rows that are enough to find the middle and the main axes of the data
-KEPT_VARIANCE = 0.93  # less leaves too many points to measure; more makes the product slow
+SAMPLE_SIZE = 1024  # rows that show the middle and the main axes of the data; more if it is wide
+FREE_AXES = 40  # with fewer, writing the product down takes longer than working it out
+KEPT_VARIANCE = 0.94  # less leaves too many points to measure; more makes the product slow
 
 
 class Screen:
     """Rewrites rows so that `as_queries(Q) @ as_points(X).T` never exceeds |q − x|² / `unit`²."""
 
     def __init__(self, points: Array, dtype: type[np.floating], shorten: bool = False) -> None:
-        sample = points[:: max(1, len(points) // SAMPLE_SIZE)]
+        wanted = max(SAMPLE_SIZE, 4 * points.shape[1]) if shorten else SAMPLE_SIZE
+        sample = points[:: max(1, len(points) // wanted)]
         # Moving the origin into the data keeps |x|², and so the rounding, small.
         middle = np.median(sample[:: max(1, len(sample) // 32)], axis=0)
         self._middle = middle.astype(np.result_type(points.dtype, dtype))
@@ -79,4 +81,5 @@ def _leading_axes(sample: Array) -> Array | None:
         return None
     variances, axes = np.linalg.eigh(covariance)
     kept = 1 + np.searchsorted(np.cumsum(variances[::-1]), KEPT_VARIANCE * variances.sum())
-    return np.ascontiguousarray(axes[:, -kept:]) if kept < 0.6 * len(axes) else None
+    kept = max(kept, FREE_AXES)
+    return np.ascontiguousarray(axes[:, -kept:]) if kept < 0.65 * len(axes) else None
