@@ -35,8 +35,15 @@ if in_a_kernel():
     # allowed to change the setting.
     one_blas_thread()
 
-# They help the calling thread. Some BLAS libraries keep their setting for each thread apart.
-_HELPERS = ThreadPoolExecutor(max(1, N_THREADS - 1), "labkit", initializer=one_blas_thread)
+
+@cache
+def _helpers() -> ThreadPoolExecutor:
+    """Threads that help the caller's. Some BLAS libraries keep their setting for each apart."""
+    return ThreadPoolExecutor(N_THREADS - 1, "labkit", initializer=one_blas_thread)
+
+
+if hasattr(os, "register_at_fork"):  # a forked process inherits the pool, but not its threads
+    os.register_at_fork(after_in_child=_helpers.cache_clear)
 
 
 def map_blocks(
@@ -59,7 +66,7 @@ def map_blocks(
                 failed.append(error)
 
         with ProgressBar(label) as bar:
-            helpers = [_HELPERS.submit(take_turns, bar) for _ in blocks[1:N_THREADS]]
+            helpers = [_helpers().submit(take_turns, bar) for _ in blocks[1:N_THREADS]]
             take_turns(bar)
             wait([helper for helper in helpers if not helper.cancel()])  # some never got a turn
         if failed:
