@@ -62,7 +62,8 @@ def test_the_student_edition_holds_no_answer_and_calls_exercises_only_through_us
         lines = [line.split("#")[0].strip().removeprefix("return ") for line in body.splitlines()]
         assert not [line for line in lines if len(line) > 24 and "(" in line and line in everything]
     code = [c.source for c in cells if c.cell_type == "code" and STUB_BODY not in c.source]
-    tree = ast.parse(re.sub(r"\b(use|check|hint)\(\w+\)|function=\w+", "0", "\n".join(code)))
+    guarded = r"\b(use|check|hint)\(\w+\)|widgets\.retina_explorer\(function=\w+\)"
+    tree = ast.parse(re.sub(guarded, "0", "\n".join(code)))
     names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     assert not names & set(all_exercises())
 

@@ -12,11 +12,11 @@ def parts(value: Any, like: Any) -> list[Array] | None:
     """`value` as float arrays, one for each thing that `like` holds; None if it cannot be that."""
     if not isinstance(like, tuple):
         value = (value,)
-    elif not isinstance(value, tuple | list | np.ndarray):
-        return None
-    try:
-        if isinstance(like, tuple) and len(value) != len(like):
+    else:
+        value = list(value) if isinstance(value, np.ndarray) and value.ndim else value
+        if not isinstance(value, tuple | list) or len(value) != len(like):
             return None
+    try:
         arrays = [np.real_if_close(np.asarray(part), tol=1e6) for part in value]
         if all(array.dtype.kind in "buif" for array in arrays):
             return [array.astype(np.float64) for array in arrays]

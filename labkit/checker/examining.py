@@ -29,13 +29,13 @@ def examine(exercise: Exercise, function: Function) -> Verdict:
     faulty = [other for other, answer in earlier if try_out(other, answer).failures]
     if faulty:
         first = faulty[0].name
-        mistake = Mistake(
+        advice = (
             f"Mend `{first}` first. Your function relies on it, and it is not right yet: "
             f"`check({first})` says why."
-            + f" Your `{name}` itself is fine."
-            * _passes_with_models(exercise, function, faulty)
         )
-        return Verdict(name, Status.WRONG, mistake.advice, mistake.name)
+        if _passes_with_models(exercise, function, faulty):
+            advice += f" Your `{name}` itself is fine."
+        return Verdict(name, Status.WRONG, advice, Mistake(advice).name)
     if other := _awkward_helper(trial, [other for other, _ in earlier]):
         mistake = Mistake(
             f"Your function and your `{other.name}` do not fit together. Each is right alone, but "

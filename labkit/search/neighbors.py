@@ -14,7 +14,7 @@ import numpy as np
 from labkit.cores import map_blocks, one_blas_thread
 from labkit.search.bound_table import BoundTable, in_strips
 from labkit.search.exact import squared_distances
-from labkit.search.screen import Screen
+from labkit.search.screen import FREE_AXES, MOST_KEPT, Screen
 from labkit.validation import Array
 
 BLOCK_SIZE = 256  # queries at a time: enough for an efficient product
@@ -76,7 +76,8 @@ class NeighborSearch:
 
 def _worth_shortening(n_queries: int, n_points: int, n_features: int) -> bool:
     """Whether the search is large enough to earn back the cost of finding the principal axes."""
-    return n_features >= 48 and n_queries > 500 and n_queries * n_points > 50 * n_features**2
+    can_shorten = MOST_KEPT * n_features > FREE_AXES
+    return can_shorten and n_queries > 500 and n_queries * n_points > 50 * n_features**2
 
 
 class _Index:

@@ -15,6 +15,7 @@ from labkit.validation import Array
 
 SAMPLE_SIZE = 1024  # rows that show the middle and the main axes of the data; more if it is wide
 FREE_AXES = 40  # with fewer, writing the product down takes longer than working it out
+MOST_KEPT = 0.65  # of the axes; a longer row gains too little from being shortened
 KEPT_VARIANCE = 0.94  # less leaves too many points to measure; more makes the product slow
 
 
@@ -82,4 +83,4 @@ def _leading_axes(sample: Array) -> Array | None:
     variances, axes = np.linalg.eigh(covariance)
     kept = 1 + np.searchsorted(np.cumsum(variances[::-1]), KEPT_VARIANCE * variances.sum())
     kept = max(kept, FREE_AXES)
-    return np.ascontiguousarray(axes[:, -kept:]) if kept < 0.65 * len(axes) else None
+    return np.ascontiguousarray(axes[:, -kept:]) if kept < MOST_KEPT * len(axes) else None
