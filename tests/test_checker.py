@@ -168,3 +168,9 @@ def test_progress_checks_the_notebooks_functions_afresh():
     assert message.startswith("1 of 6 exercises right")
     assert "✓ pad_to_square" in message
     assert "○ to_image" in message
+
+
+def test_progress_leaves_out_what_an_edition_leaves_out():
+    message = cell(f"{STUB}\nnote = labkit.progress(without=['to_image'])")["note"].message
+    assert message.startswith("0 of 5 exercises right")
+    assert "to_image" not in message

@@ -115,3 +115,10 @@ def test_a_missing_file_and_a_notebook_are_refused(tmp_path):
 def test_a_broken_model_is_not_blamed_on_the_student():
     notebook = cell(declared(body="return x / 0") + "def add_one(x): return x + 1")
     assert "add_one is not declared properly" in check(notebook["add_one"]).message
+
+
+def test_an_added_exercise_counts_only_where_it_is_defined(file):
+    file.write_text(FILE.replace("images=True", "added=True"))
+    load_exercises(file)
+    assert registry.counted_exercises(["our_exercises"], defined=[]) == []
+    assert registry.counted_exercises(["our_exercises"], ["ink_by_row"]) == ["ink_by_row"]

@@ -3,6 +3,7 @@
 import dis
 import sys
 from collections import Counter
+from collections.abc import Container
 from difflib import get_close_matches
 from functools import wraps
 from html import escape
@@ -15,7 +16,13 @@ from labkit._engine.display import BLUE
 from labkit.checker.comparing import as_lists, is_ragged
 from labkit.checker.declaration import Exercise, Function
 from labkit.checker.judge import examine, students_own
-from labkit.checker.registry import all_exercises, check_usable, coursework_among, marked_exercises
+from labkit.checker.registry import (
+    all_exercises,
+    check_usable,
+    counted_exercises,
+    coursework_among,
+    marked_exercises,
+)
 from labkit.checker.rendering import RichText, card, prose
 from labkit.checker.stand_ins import copy_with
 from labkit.checker.verdict import Status, Verdict
@@ -91,8 +98,11 @@ def use(function: Function) -> Function:
     return call
 
 
-def progress() -> RichText:
-    """Check every exercise of the lessons begun in this notebook, and show which ones pass."""
+def progress(without: Container[str] = ()) -> RichText:
+    """Check every exercise of the lessons begun in this notebook, and show which ones pass.
+
+    `without` names the exercises that your instructor has left out.
+    """
     exercises = marked_exercises()
     in_notebook = sys._getframe(1).f_globals
     functions = {
@@ -103,12 +113,12 @@ def progress() -> RichText:
     for name in functions:
         check_usable(exercises[name])
     begun = coursework_among(functions) or {exercises[name].lesson for name in functions}
+    lessons = begun or {exercise.lesson for exercise in exercises.values()}
     verdicts = [
-        examine(exercise, functions[name])
+        examine(exercises[name], functions[name])
         if name in functions
         else Verdict(name, Status.NOT_ATTEMPTED, "")
-        for name, exercise in exercises.items()
-        if exercise.lesson in begun or not begun
+        for name in counted_exercises(lessons, functions, without)
     ]
     n_right = sum(verdict.passed for verdict in verdicts)
     headline = f"{n_right} of {len(verdicts)} exercises right."

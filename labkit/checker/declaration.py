@@ -62,6 +62,7 @@ class Exercise:
     normalize: Function | None = None  # removes harmless differences, such as an axis's sign
     tolerance: float = 2e-5  # as a share of the largest expected value: float32 is enough
     practice: bool = False  # it can be checked, but earns no mark
+    added: bool = False  # newer than its lesson, so it counts only in a notebook that has it
     coursework: bool = False  # it is assessed, so `use` gives no model answer for it
 
     def __post_init__(self) -> None:

@@ -3,7 +3,7 @@
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import cache
 from importlib.machinery import ModuleSpec
 from itertools import takewhile
@@ -61,6 +61,20 @@ def all_exercises() -> dict[str, Exercise]:
 def marked_exercises() -> dict[str, Exercise]:
     """Those of `all_exercises` that count towards a total."""
     return {name: each for name, each in all_exercises().items() if not each.practice}
+
+
+def counted_exercises(
+    lessons: Container[str], defined: Container[str], without: Container[str] = ()
+) -> list[str]:
+    """The exercises that make up the total of a notebook of these `lessons`.
+
+    `defined` are the names that it defines, and `without` those that its edition leaves out.
+    """
+    return [
+        name
+        for name, each in marked_exercises().items()
+        if each.lesson in lessons and name not in without and (name in defined or not each.added)
+    ]
 
 
 def coursework_among(names: Iterable[str]) -> set[str]:

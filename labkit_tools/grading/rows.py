@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from inspect import getfile
 from pathlib import Path
 
-from labkit.checker.registry import coursework_among, marked_exercises
+from labkit.checker.registry import counted_exercises, coursework_among, marked_exercises
 from labkit.checker.verdict import Status
 from labkit_tools.grading.results import Marked
 from labkit_tools.grading.submissions import Submission
@@ -23,7 +23,7 @@ class Row:
     remarks: list[str] = field(default_factory=list)  # for the instructor alone
 
     def __post_init__(self) -> None:
-        self.exercises = exercises_of(self.lessons)
+        self.exercises = counted_exercises(self.lessons, self.marked.results)
         self.results = {n: r for n, r in self.marked.results.items() if n in self.exercises}
         self.right = {n for n, r in self.results.items() if r.status is Status.RIGHT}
         self.attempted = [
