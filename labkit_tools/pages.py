@@ -1,0 +1,19 @@
+"""The commands' HTML pages. Each is one file that runs nothing and fetches nothing."""
+
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates" / "pages"),
+    autoescape=True,  # students' text stays text
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(template: str, /, **values: Any) -> bytes:
+    """The page that `template`, such as "summary.html.j2", makes of these values."""
+    return TEMPLATES.get_template(template).render(values).encode("utf-8", "replace")
