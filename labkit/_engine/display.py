@@ -1,4 +1,4 @@
-"""What figures, explorers and checks have in common: colours, and how a picture is shown."""
+"""What figures, explorers and checks have in common: colours, and how things are shown."""
 
 import base64
 from html import escape
@@ -17,3 +17,13 @@ def picture_bundle(png: bytes, alt: str, width: int) -> tuple[dict[str, Any], di
     html = f'<img alt="{escape(alt)}" width="{width}" style="max-width:100%" src="{source}">'
     data = {"text/html": html, "image/png": encoded, "text/plain": alt}
     return data, {"image/png": {"width": width, "alt": alt}}
+
+
+def card(headline: str, body: str, color: str) -> str:
+    """A tinted box. It sets no text colour, so it suits the light and the dark theme.
+
+    `headline` is plain text, and `body` is HTML.
+    """
+    style = f"border-left:5px solid {color};background:{color}1a;padding:.5em .9em;line-height:1.5"
+    classes = "tex2jax_ignore mathjax_ignore"
+    return f'<div class="{classes}" style="{style}"><b>{escape(headline)}</b> {body}</div>'

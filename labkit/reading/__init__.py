@@ -6,7 +6,6 @@
 | `digits` | `read_digits` | `idx`, `csv_*`, `pixel_checks` |
 | `picture` | `read_picture` | `picture_*` |
 | `sheet` | `read_sheet` | `sheet_*`, on the paper and marks of `picture_*` |
-| `sample` | `personal_sample` | |
 
 `refusals` has a notebook show their errors as a sentence.
 """

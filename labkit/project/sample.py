@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from labkit._engine import Array
-from labkit._engine.display import BLUE, ORANGE
-from labkit.checker.rendering import card
+from labkit._engine.display import BLUE, ORANGE, card
 
 FEWEST_IMAGES = 10
 MOST_CLASSES_LISTED = 50
