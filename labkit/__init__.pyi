@@ -21,9 +21,9 @@ from .overlap import overlap_matrix as overlap_matrix
 from .overlap import overlap_rate as overlap_rate
 from .pca import PCA as PCA
 from .project.sample import personal_sample as personal_sample
-from .reading.digits import read_digits as read_digits
+from .reading.files.digits import read_digits as read_digits
 from .reading.mnist import load_mnist as load_mnist
-from .reading.picture import read_picture as read_picture
-from .reading.sheet import read_sheet as read_sheet
+from .reading.pictures.picture import read_picture as read_picture
+from .reading.pictures.sheet import read_sheet as read_sheet
 from .recognizer import digit_recognizer as digit_recognizer
 from .retina import retina_code as retina_code

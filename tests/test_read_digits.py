@@ -12,7 +12,7 @@ from sklearn.datasets import load_digits
 import labkit
 from labkit import read_digits
 from labkit._engine.paths import DATA
-from labkit.reading import csv_rows
+from labkit.reading.files import csv_rows
 
 IMAGES, LABELS = (part[:120] for part in labkit.load_mnist("test"))
 PIXELS = IMAGES.reshape(len(IMAGES), -1)

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageOps
 import labkit
 from labkit import read_picture, read_sheet
 from labkit.reading.picture_file import open_picture
-from labkit.reading.sheet import digits_of, digits_of_drawing, open_sheet
+from labkit.reading.pictures.sheet import digits_of, digits_of_drawing, open_sheet
 from tests.picture_scenes import encode, photograph
 from tests.picture_sheets import SHEETS, sheet_photo
 from tests.picture_strokes import drawn, placed, written

@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline
 from labkit._engine import Array
 from labkit.reading.mnist import load_mnist
 from labkit.reading.picture_file import Source
-from labkit.reading.sheet import digits_of, open_sheet
+from labkit.reading.pictures.sheet import digits_of, open_sheet
 from labkit.recognizer import digit_recognizer
 
 PLACES = np.arange(10)

@@ -7,7 +7,7 @@ from scipy import ndimage
 from sklearn.datasets import load_digits
 
 from labkit._engine import Array
-from labkit.reading.digits import read_digits
+from labkit.reading.files.digits import read_digits
 from labkit.reading.refusals import refusing_plainly
 
 # scikit-learn's digits name no writer, but their labels go through one sequence 14 times, with a

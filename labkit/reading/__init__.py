@@ -1,11 +1,6 @@
 """Files and pictures to arrays.
 
-| start at | for | its steps |
-|---|---|---|
-| `mnist` | `load_mnist` | |
-| `digits` | `read_digits` | `idx`, `csv_*`, `pixel_checks` |
-| `picture` | `read_picture` | `picture_*` |
-| `sheet` | `read_sheet` | `sheet_*`, on the paper and marks of `picture_*` |
-
-`refusals` has a notebook show their errors as a sentence.
+`mnist` loads the course's own digits, and `files/` reads other data sets.
+`picture_file` opens a picture, and `pictures/` finds the digits in it.
+`refusals` makes a notebook show their errors as one sentence.
 """

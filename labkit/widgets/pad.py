@@ -10,7 +10,7 @@ import traitlets
 from numpy.typing import ArrayLike
 
 import labkit
-from labkit.reading.picture import Stages
+from labkit.reading.pictures.picture import Stages
 from labkit.widgets.explorer import Explorer, Frame, Frames
 from labkit.widgets.pad_card import card, draw_strip
 from labkit.widgets.pad_digits import rows_in

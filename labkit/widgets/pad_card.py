@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from labkit._engine import Array
-from labkit.reading.picture import Stages
+from labkit.reading.pictures.picture import Stages
 from labkit.widgets.canvas import BLUE, GREY, ORANGE, WIDTH, Canvas
 from labkit.widgets.pad_reader import Reading
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from labkit._engine import Array
-from labkit.reading.picture import Stages, stages_of, stages_of_drawing
 from labkit.reading.picture_file import open_picture
-from labkit.reading.sheet import digits_of, digits_of_drawing, open_sheet
-from labkit.reading.sheet_digits import SIDEWAYS, Digit
+from labkit.reading.pictures.picture import Stages, stages_of, stages_of_drawing
+from labkit.reading.pictures.sheet import digits_of, digits_of_drawing, open_sheet
+from labkit.reading.pictures.sheet_digits import SIDEWAYS, Digit
 
 WIDEST_DIGIT = 1.5  # times its height; anything wider may be digits that touch
 

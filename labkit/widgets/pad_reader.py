@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from labkit._engine import Array
 from labkit.reading.mnist import load_mnist
-from labkit.reading.picture import Stages, stages_of
+from labkit.reading.pictures.picture import Stages, stages_of
 from labkit.retina import ink_squares, retina_code
 from labkit.widgets.pictures import Pictures
 

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from labkit._engine import Array
-from labkit.reading import idx
-from labkit.reading.csv_rows import read_csv
+from labkit.reading.files import idx
+from labkit.reading.files.csv_rows import read_csv
 from labkit.reading.refusals import refusing_plainly
 
 _SEE_GUIDE = 'which read_digits does not read. See "Other formats" in docs/your-own-data.md.'

@@ -10,9 +10,9 @@ import numpy as np
 from scipy import ndimage
 
 from labkit._engine import Array
-from labkit.reading.picture_mark import FAINTEST_INK, INK_SHARES, Mark, heaviest_marks
-from labkit.reading.picture_neighbours import without_frames
-from labkit.reading.picture_paper import Page, calmed, spread, widest_stroke
+from labkit.reading.pictures.mark import FAINTEST_INK, INK_SHARES, Mark, heaviest_marks
+from labkit.reading.pictures.neighbours import without_frames
+from labkit.reading.pictures.paper import Page, calmed, spread, widest_stroke
 
 FIRST_LOOK_SIDE = 700
 MARKS_SAMPLED = 30

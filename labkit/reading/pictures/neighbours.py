@@ -2,7 +2,7 @@
 
 from scipy.spatial import KDTree
 
-from labkit.reading.picture_mark import Mark
+from labkit.reading.pictures.mark import Mark
 
 
 def are_two_digits(a: Mark, b: Mark) -> bool:

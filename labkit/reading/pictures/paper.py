@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from labkit._engine import Array
-from labkit.reading.picture_ruled_lines import along_rows, ruled_lines, straight_runs
+from labkit.reading.pictures.ruled_lines import along_rows, ruled_lines, straight_runs
 
 DARK_LINE = 0.5  # the share of the light that a printed box takes
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from numbers import Integral
 
-from labkit.reading.pixel_checks import is_square
+from labkit.reading.files.pixel_checks import is_square
 from labkit.reading.refusals import NoSuchColumn
 
 Line = tuple[int, str]  # its number in the file, and its text

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from labkit._engine import Array
-from labkit.reading.picture_mark import FAINTEST_INK, INK_SHARES, Mark, heaviest_marks, joined
-from labkit.reading.picture_neighbours import are_two_digits, gap_between, overlaps, without_frames
-from labkit.reading.picture_paper import Page, calmed, widest_stroke
+from labkit.reading.pictures.mark import FAINTEST_INK, INK_SHARES, Mark, heaviest_marks, joined
+from labkit.reading.pictures.neighbours import are_two_digits, gap_between, overlaps, without_frames
+from labkit.reading.pictures.paper import Page, calmed, widest_stroke
 
 ADVICE = "Write one digit with a dark pen, and let it fill about half of the picture."
 

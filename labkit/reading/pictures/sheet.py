@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from labkit._engine import Array
-from labkit.reading.picture import DRAWING_REFUSALS, with_margin
 from labkit.reading.picture_file import Source, open_picture
+from labkit.reading.pictures.picture import DRAWING_REFUSALS, with_margin
+from labkit.reading.pictures.sheet_digits import Digit, digits_from
+from labkit.reading.pictures.sheet_rows import in_rows
+from labkit.reading.pictures.sheet_writing import find_writing
 from labkit.reading.refusals import refusing_plainly
-from labkit.reading.sheet_digits import Digit, digits_from
-from labkit.reading.sheet_rows import in_rows
-from labkit.reading.sheet_writing import find_writing
 
 SHEET_SIDE = 1400  # a digit 5 mm tall on a whole A4 page is still 20 pixels
 NO_DIGITS = (

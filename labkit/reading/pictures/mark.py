@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from labkit._engine import Array
-from labkit.reading.picture_paper import View, spread
+from labkit.reading.pictures.paper import View, spread
 
 FAINTEST_INK = 0.06  # ink must differ from the paper by this share of the light
 INK_SHARES = 0.4, 0.15  # thresholds, of the strongest ink; the second finds pencil beside a speck

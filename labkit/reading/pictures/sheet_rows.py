@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from labkit._engine import Array
-from labkit.reading.sheet_digits import Digit
+from labkit.reading.pictures.sheet_digits import Digit
 
 STEEPEST_ROW = 0.45  # about 24 degrees
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from labkit._engine import Array
 from labkit._engine.image_checks import as_images
-from labkit.reading.pixel_checks import MOST_DATA_BYTES, PIXEL_RULE, is_pixel, is_square
+from labkit.reading.files.pixel_checks import MOST_DATA_BYTES, PIXEL_RULE, is_pixel, is_square
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 

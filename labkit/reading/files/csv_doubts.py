@@ -6,7 +6,7 @@ import numpy as np
 
 from labkit._engine import Array
 from labkit._engine.image_checks import is_one_picture
-from labkit.reading.csv_layout import ASK_FOR_COLUMN, Layout
+from labkit.reading.files.csv_layout import ASK_FOR_COLUMN, Layout
 
 
 def refuse_if_doubtful(table: Array, labels: Array | None, layout: Layout) -> None:

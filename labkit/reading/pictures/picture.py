@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from labkit._engine import Array
-from labkit.reading.picture_as_mnist import in_mnist_style
 from labkit.reading.picture_file import Source, open_picture
-from labkit.reading.picture_find_digit import Refusals, find_digit
+from labkit.reading.pictures.as_mnist import in_mnist_style
+from labkit.reading.pictures.find_digit import Refusals, find_digit
 from labkit.reading.refusals import refusing_plainly
 
 DRAWING_REFUSALS = Refusals(

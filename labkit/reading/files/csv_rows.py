@@ -11,9 +11,9 @@ from typing import TextIO
 import numpy as np
 
 from labkit._engine import Array
-from labkit.reading.csv_doubts import refuse_if_doubtful
-from labkit.reading.csv_layout import DELIMITERS, Layout, Line, as_number, find_layout
-from labkit.reading.pixel_checks import MOST_DATA_BYTES, PIXEL_RULE, is_pixel
+from labkit.reading.files.csv_doubts import refuse_if_doubtful
+from labkit.reading.files.csv_layout import DELIMITERS, Layout, Line, as_number, find_layout
+from labkit.reading.files.pixel_checks import MOST_DATA_BYTES, PIXEL_RULE, is_pixel
 
 MOST_LINES = 5_000_000
 LONGEST_LINE = 2**22  # characters

@@ -8,10 +8,10 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from labkit._engine import Array
-from labkit.reading.picture_as_mnist import in_mnist_style
-from labkit.reading.picture_mark import Box, Mark, joined
-from labkit.reading.picture_neighbours import are_two_digits, gap_between, overlaps
-from labkit.reading.sheet_writing import Hand, Writing
+from labkit.reading.pictures.as_mnist import in_mnist_style
+from labkit.reading.pictures.mark import Box, Mark, joined
+from labkit.reading.pictures.neighbours import are_two_digits, gap_between, overlaps
+from labkit.reading.pictures.sheet_writing import Hand, Writing
 
 NEIGHBOURS_TRIED = 6
 SIDEWAYS = "The page seems to lie on its side. Turn the picture upright, and save it again."

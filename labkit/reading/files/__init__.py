@@ -1,0 +1,1 @@
+"""`read_digits`: data sets in CSV or IDX files. Start at `digits`."""
