@@ -14,6 +14,64 @@ def _tenths(random: Generator, *shape: int, low: float = 0.1) -> Array:
     return random.uniform(low, 0.9, shape).round(1)
 
 
+@exercise(
+    cases=lambda random: [
+        (np.array([[4.0, 12.0]]), np.array([[2.0, 6.0], [4.0, 10.0]])),
+        (np.array([[0.0, 255.0], [51.0, 102.0]]), np.array([[0.0, 255.0], [51.0, 102.0]])),
+        *(
+            (random.normal(size=(n, d)).round(1), random.normal(size=(m, d)).round(1))
+            for n, m, d in [(3, 3, 3), (5, 2, 4), (2, 7, 5)]
+        ),
+    ],
+    mistakes=[
+        Mistake(
+            "own-range",
+            "Your result runs from X's own minimum to its own maximum. Take both from `X_train`, "
+            "so that new images are scaled as the training images were.",
+            edit={"X_train.min(), X_train.max()": "X.min(), X.max()"},
+        ),
+        Mistake(
+            "range-of-each-column",
+            "Each column is scaled by its own range. Use one minimum and one maximum for all the "
+            "pixels, so that a rarely inked pixel is not enlarged.",
+            edit={"min(), X_train.max()": "min(axis=0), X_train.max(axis=0)"},
+        ),
+        Mistake(
+            "minimum-not-subtracted",
+            "The training minimum does not become 0. Subtract it before you divide.",
+            edit={"(X - low)": "X"},
+        ),
+        Mistake(
+            "divided-by-maximum",
+            "Your result is divided by the maximum. Divide by the width of the range, so that the "
+            "training maximum becomes 1.",
+            edit={"(high - low)": "high"},
+        ),
+        Mistake(
+            "clipped",
+            "Your result never leaves the range 0 to 1. A new value beyond the training range "
+            "should: do not clip it.",
+            gives=lambda X, X_train: min_max_scale(X, X_train).clip(0, 1),
+        ),
+    ],
+    hints=[
+        "Which value must become 0, and which must become 1?",
+        "Find the smallest and the largest value of the training set. Subtract the smallest from "
+        "X, and divide by the gap between the two.",
+        "`.min()` and `.max()` with no axis look at the whole array.",
+    ],
+    added=True,
+)
+def min_max_scale(X: Array, X_train: Array) -> Array:
+    """Return X, scaled so that the smallest value in X_train would become 0 and the largest 1.
+
+    X: (n, d) and X_train: (m, d) float arrays. The values of X_train are not all equal.
+    Use one minimum and one maximum for all the columns. The result may lie outside 0 to 1.
+    """
+    low, high = X_train.min(), X_train.max()
+    return (X - low) / (high - low)
+
+
 def _layers(random: Generator) -> list[tuple]:
     return [
         (_tenths(random, n, d), _tenths(random, d, h, low=-2), _tenths(random, h) - 1)

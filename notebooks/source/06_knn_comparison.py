@@ -289,3 +289,128 @@ def knn_predict(x: Array, X: Array, labels: Array, k: int) -> int:
     """
     neighbors = k_nearest(x, X, k)
     return vote(labels[neighbors])
+
+
+def _training_sets(random: Generator) -> list[tuple[Array, Array, int, int]]:
+    """`(X, labels, k, n_folds)`, with no equal distances. The first is the lesson's example."""
+    sets = [(np.array([[0.0], [1.0], [5.0], [7.0]]), np.array([0, 0, 0, 1]), 1, 2)]
+    for n, d, k, n_folds in [
+        (6, 1, 1, 3),
+        (12, 2, 3, 2),
+        (20, 3, 5, 4),
+        (9, 2, 1, 9),
+        (30, 2, 3, 5),
+    ]:
+        labels = random.integers(0, 3, n)
+        sets.append(((random.normal(size=(n, d)) + labels[:, None]).round(3), labels, k, n_folds))
+    return sets
+
+
+@exercise(
+    cases=_training_sets,
+    mistakes=[
+        Mistake(
+            "fold-not-left-out",
+            "Your result is the training error: each row is among its own neighbours. Search only "
+            "the rows of the other folds.",
+            edit={"folds != fold": "folds >= 0"},
+        ),
+        Mistake(
+            "trained-on-one-fold",
+            "Your result is that of training on one fold and validating on the others. It should "
+            "be the other way round.",
+            edit={"known, held_out =": "held_out, known ="},
+        ),
+        Mistake(
+            "accuracy-for-error",
+            "Your result is the share of right answers. Return the share of wrong ones.",
+            edit={"said != labels": "said == labels"},
+        ),
+        Mistake(
+            "last-fold-only",
+            "Your result is the error on the last fold alone. Take the mean over all the folds.",
+            edit={"np.mean(errors)": "errors[-1]"},
+        ),
+        Mistake(
+            "consecutive-folds",
+            "Your result is that of folds made of consecutive rows. Here row i belongs to fold "
+            "`i % n_folds`, so that sorted labels are shared among the folds.",
+            edit={"% n_folds": "// (len(X) // n_folds)"},
+        ),
+    ],
+    hints=[
+        "In one round, which rows are classified, and which rows may be their neighbours?",
+        "For each fold, classify its rows with `knn_predict`, which gets only the rows and labels "
+        "of the other folds. Keep the share of mistakes, and average those shares.",
+        "If `folds` holds each row's fold, `X[folds == 2]` is fold 2 and `X[folds != 2]` the rest.",
+    ],
+    added=True,
+)
+def cross_validation_error(X: Array, labels: Array, k: int, n_folds: int) -> float:
+    """Return the mean over the folds of k-NN's error rate, from 0 to 1, on that fold.
+
+    X: (n, d) float array. labels: (n,) array of integers from 0 to 9.
+    Row i belongs to fold i % n_folds, and n is a multiple of n_folds.
+    The rows of a fold are classified from the rows of all the other folds.
+    """
+    folds = np.arange(len(X)) % n_folds
+    errors = []
+    for fold in range(n_folds):
+        known, held_out = folds != fold, folds == fold
+        said = np.array([knn_predict(x, X[known], labels[known], k) for x in X[held_out]])
+        errors.append(np.mean(said != labels[held_out]))
+    return float(np.mean(errors))
+
+
+@exercise(
+    cases=lambda random: [
+        (np.array([0, 0, 0, 1]), np.array([0, 1, 1, 1]), 2),
+        (np.array([1, 0, 1]), np.array([1, 1, 1]), 3),
+        *(
+            (random.integers(0, n_classes, n), random.integers(0, n_classes, n), n_classes)
+            for n, n_classes in [(1, 4), (12, 3), (60, 10)]
+        ),
+    ],
+    mistakes=[
+        Mistake(
+            "transposed",
+            "Your matrix is transposed. The true label chooses the row, and the predicted label "
+            "the column.",
+            edit={"[true, said]": "[said, true]"},
+        ),
+        Mistake(
+            "counted-once",
+            "No entry of your matrix is above 1. Every sample adds 1, also when its pair of labels "
+            "has been seen before.",
+            edit={"+= 1": "= 1"},
+        ),
+        Mistake(
+            "mistakes-only",
+            "Your diagonal is zero. It should count the right answers.",
+            edit={"+= 1": "+= true != said"},
+        ),
+        Mistake(
+            "both-ways",
+            "Each mistake is counted on both sides of the diagonal. A 4 read as 9 is not a 9 read "
+            "as 4.",
+            edit={"+= 1": "+= 1; counts[said, true] += true != said"},
+        ),
+    ],
+    hints=[
+        "Each sample adds 1 to exactly one entry. Which one?",
+        "Start from a square matrix of zeros. Go through the samples, and add 1 in the row of the "
+        "true label and the column of the predicted one.",
+        "`np.zeros((3, 3), int)` makes a matrix, and `zip(a, b)` goes through two arrays together.",
+    ],
+    added=True,
+)
+def confusion_counts(truth: Array, predicted: Array, n_classes: int) -> Array:
+    """Return the confusion matrix C, of shape (n_classes, n_classes).
+
+    C[i, j] is the number of samples whose true label is i and whose predicted label is j.
+    truth, predicted: (n,) arrays of integers from 0 to n_classes - 1. A class may be absent.
+    """
+    counts = np.zeros((n_classes, n_classes), int)
+    for true, said in zip(truth, predicted, strict=True):
+        counts[true, said] += 1
+    return counts

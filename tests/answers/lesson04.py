@@ -3,6 +3,10 @@ import math
 import numpy as np
 
 
+def min_max_scale(X, X_train):
+    return [[(x - min(X_train.flat)) / np.ptp(X_train) for x in row] for row in X]
+
+
 def decode(H, W, b):
     return [[sum(h * W[:, k]) + b[k] for k in range(len(b))] for h in H]
 

@@ -2,6 +2,9 @@ import math
 from collections import Counter
 
 import numpy as np
+from sklearn.metrics import confusion_matrix
+from sklearn.model_selection import PredefinedSplit, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
 
 
 def k_nearest(x, X, k):
@@ -14,6 +17,15 @@ def vote(labels):
 
 def knn_predict(x, X, labels, k):
     return vote([labels[i] for i in k_nearest(x, X, k)])
+
+
+def cross_validation_error(X, labels, k, n_folds):
+    folds = PredefinedSplit([i % n_folds for i in range(len(X))])
+    return 1 - cross_val_score(KNeighborsClassifier(k), X, labels, cv=folds).mean()
+
+
+def confusion_counts(truth, predicted, n_classes):
+    return confusion_matrix(truth, predicted, labels=range(n_classes))
 
 
 def _in_uint8(x, X, k):
@@ -58,4 +70,5 @@ WRONG = [
 
 EQUIVALENT = [
     ("k_nearest", "squares = ((X.astype(float) - x) ** 2).mean(axis=1)", "the order is the same"),
+    ("confusion_counts", "for true, said in zip(truth, predicted, strict=False):", "equal lengths"),
 ]
