@@ -108,7 +108,7 @@ def run_on_odd_data(tmp_path, monkeypatch, random):
 
 def test_the_features_report_holds_on_odd_data(run_on_odd_data):
     names, tables, progress = run_on_odd_data(FEATURES)
-    assert progress.startswith("4 of 4")
+    assert progress.startswith("5 of 5")
     codes, labels = names["codes"], names["labels"]
     assert [row[2] for row in tables[0]] == [
         f"{overlap_rate(X, labels):.2%}" for X in codes.values()
@@ -145,5 +145,5 @@ def test_each_report_is_marked_as_itself_without_its_data_file(tmp_path):
     sheet = tmp_path / "grades.csv"
     assert main(["grade", str(handed_in), "--output", str(sheet), "--trust"]) == 0
     rows = list(csv.DictReader(sheet.read_text(encoding="utf-8-sig").splitlines()))
-    assert [(row["total"], row["out_of"]) for row in rows] == [("4", "4"), ("3", "3"), ("0", "3")]
+    assert [(row["total"], row["out_of"]) for row in rows] == [("5", "5"), ("3", "3"), ("0", "3")]
     assert not [row for row in rows if "another lesson" in row["notes"]]

@@ -1,4 +1,7 @@
-"""The exercises of report 09: features."""
+"""The exercises of report 09: features.
+
+A student's `retina_codes` may call their functions from lesson 01. The model stands alone.
+"""
 
 from collections.abc import Callable
 
@@ -7,6 +10,86 @@ from numpy import ndarray as Array
 from numpy.random import Generator
 
 from labkit import Mistake, exercise
+
+
+def _images(random: Generator, side: int, boxes: list[tuple[int, int, int, int]]) -> Array:
+    """One image for each `(top, left, height, width)`, with ink in that box only."""
+    images = np.zeros((len(boxes), side, side), np.uint8)
+    for image, (top, left, height, width) in zip(images, boxes, strict=True):
+        image[top : top + height, left : left + width] = random.integers(1, 256, (height, width))
+    return images
+
+
+def _coding_cases(random: Generator) -> list[tuple]:
+    corner = np.zeros((1, 4, 4), np.uint8)
+    corner[0, :2, :2] = [[255, 51], [0, 102]]
+    small = _images(random, 5, [(0, 1, 4, 1), (3, 0, 2, 5), (0, 0, 0, 0)])
+    larger = _images(random, 9, [(1, 2, 7, 4), (4, 1, 3, 6), (0, 0, 9, 9), (5, 6, 2, 2)])
+    sizes = [(corner, 2), (small, 2), (small, 3), (larger, 4), (larger, 10)]
+    return [(images, size, center) for images, size in sizes for center in (True, False)]
+
+
+@exercise(
+    cases=_coding_cases,
+    mistakes=[
+        Mistake(
+            "always-centered",
+            "You box-centre the images even when `center` is False. Then the zones must cover "
+            "the whole image.",
+            gives=lambda images, size, center: retina_codes(images, size, True),
+        ),
+        Mistake(
+            "never-centered",
+            "You do not box-centre the images when `center` is True. Crop to the ink, then pad.",
+            gives=lambda images, size, center: retina_codes(images, size, False),
+        ),
+        Mistake(
+            "not-scaled",
+            "Your values run from 0 to 255. Divide by 255, so that full ink is 1.",
+            edit={"/ 255": "/ 1"},
+        ),
+        Mistake(
+            "uncentered-not-scaled",
+            "Without box-centring, your values run from 0 to 255. Divide these by 255 too.",
+            edit={"/ 255": "/ (255 if center else 1)"},
+        ),
+        Mistake(
+            "not-flattened",
+            "Each of your codes is a grid of zones. Flatten it to one row of numbers.",
+            edit={".ravel()": ""},
+        ),
+    ],
+    hints=[
+        "Lesson 01 coded one image. Which of its steps are left out when `center` is False?",
+        "For each image: crop and pad it if `center` is True, take the zone means, divide by 255, "
+        "and flatten. Collect the codes in a list, and turn the list into an array.",
+        "Your `crop_to_ink`, `pad_to_square` and `zone_means` do the steps. Paste them above "
+        "first. `check(zone_means)` works in this notebook too.",
+    ],
+    added=True,
+    coursework=True,
+)
+def retina_codes(images: Array, size: int, center: bool) -> Array:
+    """Return an (n, size * size) float array: the retina code of each image, divided by 255.
+
+    images: (n, side, side) uint8 array. An image may be blank.
+    If `center` is True, box-centre each image first, as in lesson 01.
+    If it is False, the size × size zones cover the whole image.
+    """
+    codes = []
+    for image in images:
+        if center and image.any():
+            rows, cols = np.nonzero(image)
+            ink = image[rows.min() : rows.max() + 1, cols.min() : cols.max() + 1]
+            (height, width), side = ink.shape, max(ink.shape)
+            top, left = (side - height + 1) // 2, (side - width + 1) // 2
+            image = np.zeros((side, side))
+            image[top : top + height, left : left + width] = ink
+        # A[i, j] is the weight of line j of the image in line i of the zones.
+        side = len(image)
+        A = np.eye(side).repeat(size, axis=0).reshape(size, side, side).mean(axis=1)
+        codes.append((A @ image @ A.T).ravel() / 255)
+    return np.array(codes)
 
 
 def _cloud(random: Generator, n: int, d: int) -> Array:
