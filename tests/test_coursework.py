@@ -147,3 +147,14 @@ def test_each_report_is_marked_as_itself_without_its_data_file(tmp_path):
     rows = list(csv.DictReader(sheet.read_text(encoding="utf-8-sig").splitlines()))
     assert [(row["total"], row["out_of"]) for row in rows] == [("5", "5"), ("3", "3"), ("0", "3")]
     assert not [row for row in rows if "another lesson" in row["notes"]]
+
+
+def test_a_wrong_function_pasted_from_a_lesson_is_blamed_and_costs_no_mark():
+    pasted = """
+def accuracy(predicted, truth): return 100 * np.mean(np.array(predicted) == truth)
+def cluster_accuracy(X_test, truth, centers, names):
+    return accuracy([names[((centers - x) ** 2).sum(axis=1).argmin()] for x in X_test], truth)
+verdict = labkit.check(cluster_accuracy)
+"""
+    verdict = cell(pasted)["verdict"]
+    assert verdict.passed and verdict.waits_for == ("accuracy",)

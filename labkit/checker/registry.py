@@ -84,9 +84,9 @@ def coursework_among(names: Iterable[str]) -> set[str]:
 
 
 def exercises_before(exercise: Exercise) -> list[Exercise]:
-    """Those before it in its own lesson. In another lesson, the same name is a coincidence."""
+    """Those that an answer may call. In any other lesson, the same name is a coincidence."""
     earlier = takewhile(lambda other: other.name != exercise.name, all_exercises().values())
-    return [other for other in earlier if other.lesson == exercise.lesson]
+    return [other for other in earlier if other.lesson in (exercise.lesson, *exercise.builds_on)]
 
 
 def load_exercises(path: str | Path) -> ModuleType:

@@ -44,6 +44,7 @@ from labkit import Mistake, exercise
         "`np.zeros(shape, dtype=int)` makes the table. `zip` goes through two arrays together.",
     ],
     coursework=True,
+    builds_on=["05", "06"],
 )
 def cluster_table(clusters: Array, labels: Array, k: int, n_classes: int) -> Array:
     """Return a (k, n_classes) array: entry [i, j] counts the samples of cluster i with label j.
@@ -101,6 +102,7 @@ def _named_centroids(random: Generator, n: int, k: int, d: int) -> tuple:
         "Your `predict_digit` and `accuracy` do the two steps. Paste them in section 1 first.",
     ],
     coursework=True,
+    builds_on=["05", "06"],
 )
 def cluster_accuracy(X_test: Array, truth: Array, centers: Array, names: Array) -> float:
     """Return the share, from 0 to 1, of test samples whose nearest centroid has the right name.
@@ -166,6 +168,7 @@ def _two_sets(random: Generator, n: int, n_test: int, d: int) -> tuple:
         "Your `knn_predict` and `accuracy` do the two steps. Paste them in section 1 first.",
     ],
     coursework=True,
+    builds_on=["05", "06"],
 )
 def knn_accuracies(X: Array, labels: Array, X_test: Array, truth: Array, ks: list[int]) -> Array:
     """Return, for each k in `ks`, the share of test samples that k-NN labels correctly.
