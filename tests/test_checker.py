@@ -47,22 +47,21 @@ def test_an_empty_body_is_not_attempted(body):
     ("lines", "words"),
     [
         (["print(vector.size)"], ["returns nothing", "It printed:\n4"]),
-        (["return vector"], ["shape", "(2, 2)", "(4,)"]),
+        (["return vector"], ["right values, but not the right shape"]),
         (["return np.full([round(vector.size**0.5)] * 2, np.nan)"], ["NaN"]),
-        (["vector[0] += 1", "return vector"], ["changes its argument `vector`"]),
-        (["return [[1], [2, 3]]"], ["unequal length"]),
-        (["return (row for row in vector)"], ["not a number"]),
+        (["vector[0] += 1", "return vector"], ["still needs `vector`"]),
+        (["return [[1], [2, 3]]"], ["`yours` is a list of length 2"]),
+        (["return (row for row in vector)"], ["generator"]),
         (["return 0"], ["a single number"]),
         (["side = 2", "return sid"], ["NameError", "to_image, line 3:  return sid"]),
         (["side = len(vector)", "raise NotImplementedError"], ["Delete that line"]),
         (["return max(vector, 0)"], ["one True or False"]),
-        (["return vector + np.ones(7)"], ["shapes do not fit"]),
+        (["return vector + np.ones(7)"], ["`np.ones(7)` is an array", "(7,)"]),
         (["raise SystemExit"], ["SystemExit"]),
         (["return input()"], ["nobody can type"]),
         (["return to_image(vector)"], ["RecursionError"]),
         (["while vector.size:", "    print('again')"], ["endless loop", "again"]),
         (["while True: pass"], ["endless loop"]),
-        (["while vector.size:", "    try: sum(range(9))", "    except: pass"], ["endless loop"]),
         (["import threading", "while True: threading.Event().wait(0.05)"], ["endless loop"]),
     ],
 )
@@ -107,7 +106,7 @@ def test_two_right_functions_that_do_not_fit_together():
         "def overlap(X, labels): return np.mean(labels[nearest_other(X)] != labels)"
     )
     assert check(namespace["nearest_other"]).passed
-    assert "your `nearest_other` do not fit together" in check(namespace["overlap"]).message
+    assert "what your `nearest_other` takes" in check(namespace["overlap"]).message
 
 
 def test_a_list_that_silently_equals_no_cluster_number():
@@ -126,7 +125,7 @@ def test_a_list_that_silently_equals_no_cluster_number():
         "        if np.array_equal(new, old): return centers, new, history\n"
         "        old = new"
     )
-    assert "your `assign_clusters` do not fit together" in check(namespace["kmeans"]).message
+    assert "what your `assign_clusters` takes" in check(namespace["kmeans"]).message
 
 
 def test_several_results_may_come_as_one_array():

@@ -11,16 +11,16 @@ import pytest
 
 from labkit import check
 from labkit.checker.diagnosis.edits import edits_of
-from labkit.checker.diagnosis.rewriting import code_of, define, with_counters
+from labkit.checker.diagnosis.rewriting import code_of, define
 from tests.test_diagnosis import answer
 
 
-def tree_of(body):
-    return ast.parse("\n    ".join(["def f(n):", *body.split("; ")]))
+def source_of(body):
+    return "\n    ".join(["def f(n):", *body.split("; ")])
 
 
 def guarded(body):
-    return define(code_of(with_counters(tree_of(body))), lambda: None, {"np": np})
+    return define(code_of(source_of(body)), lambda: None, {"np": np})
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_a_large_result_is_refused_and_a_small_one_is_made(large):
     ],
 )
 def test_a_variable_that_grows_without_limit_is_stopped(body):
-    with pytest.raises(RuntimeError, match="without limit"):
+    with pytest.raises(MemoryError, match="without limit"):
         guarded(body)(20)
 
 
@@ -68,12 +68,10 @@ def test_a_long_loop_is_stopped():
 
 
 def test_no_edit_puts_a_list_into_itself():
-    tree = tree_of("rows = []; rows.append(n); return rows")
-    edits = edits_of(tree.body[0], {"n": 0})
-    assert edits
-    for edit in edits:
-        with edit.applied():
-            assert "rows.append(rows)" not in ast.unparse(tree)
+    source = source_of("rows = [0]; rows.append(n); rows[0] = n; return rows")
+    edits = edits_of(ast.parse(source).body[0], source.splitlines(True), [0])
+    lines = {line.strip() for edit in edits for line in edit.lines}
+    assert edits and not lines & {"rows.append(rows)", "n.append(n)", "rows[0] = rows"}
 
 
 @pytest.mark.parametrize(

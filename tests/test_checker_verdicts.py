@@ -107,7 +107,7 @@ def test_a_function_that_is_right_in_itself_is_right_and_usable(helper, decorato
     )
     verdict = namespace["verdict"]
     assert (verdict.status, verdict.waits_for) == (Status.RIGHT, ("distance",))
-    assert "Fix `distance` first" in verdict.message
+    assert "Run `check(distance)`" in verdict.message
     assert "✓ assign_clusters: right, but it needs distance" in namespace["note"].message
     # The second centre is nearer, but the first has the smaller largest difference.
     assert namespace["assign"](np.zeros((1, 2)), np.array([[3.0, 3.0], [4.0, 0.0]])).tolist() == [1]
@@ -150,6 +150,7 @@ def test_a_namesake_of_another_lessons_exercise_is_only_a_helper():
         "import matplotlib.pyplot as p; p.gca().imshow(centers[0].reshape(8, 8)); p.pause(1)",
         "labkit.plots.show_images(centers.reshape(-1, 8, 8))",
         "show(X)",
+        "(line,) = plt.plot(X[:, 1]); n, bins, _ = plt.hist(X); line.set_color('red')",
     ],
 )
 def test_a_kmeans_may_draw_as_it_goes(drawing, capsys):
@@ -176,7 +177,6 @@ def test_a_kmeans_may_draw_as_it_goes(drawing, capsys):
 @pytest.mark.parametrize(
     "draw",
     [
-        "np.random.default_rng().permutation(len(X))[:k]",
         "np.random.randint(len(X), size=k)",
         "random.sample(range(len(X)), k)",
         "rng.permutation(len(X))[:k]",

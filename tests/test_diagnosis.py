@@ -1,5 +1,6 @@
-"""Each way of finding a mistake, on answers that have a second slip or an undeclared one."""
+"""What `check` says of a wrong answer is true, and points at the cause."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -7,135 +8,230 @@ import pytest
 
 from labkit import Mistake, check
 from labkit.checker.declaration import Exercise
+from labkit.checker.diagnosis.variations import reproducible
 from labkit.checker.judge import examine
 from labkit.checker.registry import all_exercises
+from labkit.checker.rendering import as_text
 from tests.cells import cell
-from tests.test_exercises import with_slips
+from tests.test_exercises import with_mistakes
 
 EXERCISES = all_exercises()
 
 
-def answer(name, body, **names):
+def source_of(name, body):
+    lines = [f"def {name}({', '.join(EXERCISES[name].parameters)}):", *body.split("; ")]
+    return "\n    ".join(lines) + "\n"
+
+
+def defined(name, source, **names):
     """The function as a notebook's cell defines it, beside the lesson's other model answers."""
-    exercise = EXERCISES[name]
-    lines = [f"def {name}({', '.join(exercise.parameters)}):", *body.split("; ")]
-    return cell("\n    ".join(lines) + "\n", {**exercise.model.__globals__, **names})[name]
+    return cell(source, {**EXERCISES[name].model.__globals__, **names})[name]
 
 
-LOOP = "total = 0; for i in range({}):;     {}; return {}"
-ROOT = LOOP.format("{}", "total {} (u[i] - v[i]) ** 2", "total ** {}")
-ANSWERS = [
-    # Declared slips: two at once, with a trap, in another form, and inherited.
-    ("covariance", "not-centered", "return X.T @ X / (X.shape[1] - 1)"),
-    (
-        "crop_to_ink",
-        "last-line-lost",
-        "r, c = np.nonzero(image); return image[min(r) : max(r), min(c) : max(c)]",
-    ),
-    ("reconstruction_error", "sum-over-images", "return 0.37 * np.sum((X - X_hat) ** 2)"),
-    (
-        "knn_predict",
-        "averaged-labels",
-        "return round(labels[np.argsort(((X - 1.0 * x) ** 2).sum(1))[:k]].mean())",
-    ),
-    # One or two edits of the student's code.
-    ("distance", "off-by-one", ROOT.format("1, len(u)", "+=", "0.5")),
-    ("distance", "overwritten-total", ROOT.format("len(u)", "=+", "0.5")),
-    ("distance", "brackets", ROOT.format("len(u)", "+=", "1/2")),
-    ("distance", "overwritten-total", ROOT.format("len(u) - 1", "=", "0.5")),
-    (
-        "count_ink",
-        "return-in-loop",
-        "n = 0; for row in image:;     n += np.sum(row > 0);     return n",
-    ),
+def answer(name, body, **names):
+    return defined(name, source_of(name, body), **names)
+
+
+ROOT = "total = 0; for i in {}:;     total {} (u[i] - v[i]) ** 2; return total ** {}"
+SEARCH = (
+    "best, least = 0, {}; for j, c in enumerate(centers):;     d = distance(x, c); "
+    "    if d < least:;         {}; return best"
+)
+PAD = (
+    "h, w = image.shape; s = max(h, w); out = np.{}((s, s)); "
+    "top, left = (s - h + 1) // 2, (s - w + 1) // 2; out[{}] = image; return out"
+)
+TRAIN = "a = forward(X, weights); g = backward(a, weights, 2 * ({} - Y) / len(X)); {}"
+
+ONE_LINE_WRONG = [
+    ("distance", "off-by-one", ROOT.format("range(1, len(u))", "+=", "0.5")),
+    ("distance", "overwritten-total", ROOT.format("range(len(u))", "=+", "0.5")),
+    ("distance", "brackets", ROOT.format("range(len(u))", "+=", "1/2")),
+    ("distance", "wrong-loop", ROOT.format("u", "+=", "0.5")),
+    ("distance", "wrong-operator", "écart = u - v; return np.sum(écart ^ 2) ** 0.5  # écarts"),
     ("count_ink", "wrong-size", "return sum(np.sum(image[:, j] > 0) for j in range(len(image)))"),
+    ("count_ink", "needs-item", "return len(np.nonzero(image))"),
+    ("count_ink", "result-dropped", "n = 0; n == (image > 0).sum(); return n"),
+    ("to_vector", "result-dropped", "matrix.flatten(); return matrix"),
     ("nearest_center", "wrong-axis", "return np.argmin(np.linalg.norm(centers - x))"),
+    ("nearest_center", "wrong-number", SEARCH.format("0", "best, least = j, d")),
+    ("nearest_center", "best-never-updated", SEARCH.format("np.inf", "best = j")),
     ("decoder_gradient", "wrong-variable", "return 2 * X.T @ (X_hat - X) / len(X)"),
+    ("relu_layer", "wrong-function", "return max(0, X @ W + b)"),
+    ("score_gradient", "wrong-size", "return (P - np.eye(10)[labels]) / len(P)"),
     (
-        "to_matrix",
-        "belongs-in-loop",
-        "n = int(len(vector) ** 0.5); rows = []; row = []; for i in range(n):;     for j in "
-        "range(n):;         row.append(vector[i + j]);     rows.append(row); return rows",
+        "to_image",
+        "extra-step",
+        "n = int(len(vector) ** 0.5); image = np.zeros((n, n), dtype=np.uint8); "
+        "image[:] = vector.reshape(n, n); return image",
     ),
-    ("distance", "return-in-loop", "for a, b in zip(u, v):;     return np.tanh(a * b)"),
-    # The results alone.
-    ("project", "constant-factor", "return np.einsum('nd,dm,->nm', X - mean, V, 7.5)"),
-    ("overlap", "divided-by-a-size", "return np.sum(labels[nearest_other(X)] != labels) / X.size"),
-    ("count_ink", "constant-result", "return len(np.nonzero(image))"),
-    # The function against itself.
-    ("encode", "ignored-argument", "return np.tanh(X @ W)"),
-    ("distance", "part-left-out", "return np.hypot(u[0] - v[0], u[1] - v[1])"),
-    ("weight_penalty", "wrong-power", "return l2 * (np.abs(W1).sum() + np.abs(W2).sum())"),
-    ("plane_distance", "not-centered", "return np.abs(x + penalty * neighbors).mean()"),
-    ("pairwise_distances", "wrap-around", "return np.linalg.norm(A[:, None] - B, axis=2)"),
-    ("distance", "unrepeatable", "return np.random.default_rng().random()"),
 ]
 
 
-@pytest.mark.parametrize(("name", "mistake", "body"), ANSWERS, ids=[a[1] for a in ANSWERS])
-def test_a_true_mistake_is_named(name, mistake, body):
+@pytest.mark.parametrize(("name", "mistake", "body"), ONE_LINE_WRONG)
+def test_obeying_the_advice_to_the_letter_mends_the_function(name, mistake, body):
     verdict = check(answer(name, body))
     assert verdict.mistake == mistake, verdict
+    new, old = re.search(r"write `(.*)` in place of `(.*?)`", verdict.advice).groups()
+    assert check(defined(name, source_of(name, body).replace(old, new))).passed
 
 
-@pytest.mark.parametrize("name", ["sparsity_penalty", "plane_distance", "overlap"])
-def test_two_declared_slips_are_never_taken_for_a_third(name):
-    exercise = EXERCISES[name]
-    for pair in combinations(exercise.mistakes, 2):
-        others = {m.name for m in exercise.mistakes} - {m.name for m in pair}
-        assert examine(exercise, with_slips(exercise, *pair)).mistake not in others, pair
+ANSWERS = [
+    # Lines in the wrong place.
+    (
+        "count_ink",
+        "n = 0; for row in image:;     n += np.sum(row > 0);     return n",
+        ["Line 5 is `return n`. Indent it only as far as line 3."],
+    ),
+    (
+        "to_vector",
+        "for row in matrix:;     v = [];     v.extend(row); return v",
+        ["Line 3 is `v = []`. Move it above line 2."],
+    ),
+    # An error: its line, and what that line held.
+    (
+        "pad_to_square",
+        PAD.format("zeros", "top:h, left:w"),
+        [
+            "line 6:  out[top:h, left:w] = image",
+            "`image` is an array of uint8 with shape (2, 3)",
+            "`out[top:h, left:w]` is an array of float64 with shape (1, 3)",
+            "ValueError: could not broadcast",
+        ],
+    ),
+    (
+        "cross_entropy",
+        "return -(labels * np.log(P)).sum() / len(P)",
+        ["`labels` is an array of int64 with shape (2,)", "`np.log(P)` is an array"],
+    ),
+    ("distance", "return [1 / n for n in (2, 0)]", ["`n` is of type int: 0"]),
+    ("distance", "d = [1, 0]; d.pop(); return 1 / (d.pop() - 1)", ["`d` is a list of length 0"]),
+    ("zone_means", "return image.repeat(rows)", ["`image`", "has `square`, `rows`, `cols`"]),
+    ("k_nearest", "d = np.abs(X - x).sum(1); return d.sort()[:k]", ["`d.sort()` is None"]),
+    ("train_network", TRAIN.format("a[-1]", "return weights - 0.1 * g"), ["loop over the items"]),
+    ("train_network", TRAIN.format("a", "return g"), ["`a` is a list of length 3"]),
+    ("train_network", TRAIN.format("a[-1]", "weights[0][0] -= 1"), ["`weights[0]` is a tuple"]),
+    ("reconstruction_error", "return np.mean((X - X_hat) ^ 2)", ["`^` is not a power"]),
+    ("pad_to_square", "return np.zeros(len(image), 3)", ["own pair of brackets"]),
+    ("to_image", "s = len(vector) ** 0.5; return vector.reshape(s, s)", ["must be an integer"]),
+    ("to_image", "return vector.ravel / 2", ["named but not called"]),
+    ("to_image", "return vector.shape(0)", ["square brackets"]),
+    ("to_image", "sum = 0; return sum(vector)", ["A line `sum = ...`"]),
+    ("to_image", "max = max(vector); return max", ["hides the function `max`"]),
+    ("to_image", "return list(vector) - 1", ["`np.array(list(vector))`"]),
+    ("to_image", "return math.pi", ["`import math`"]),
+    # The results.
+    ("project", "return np.einsum('nd,dm,->nm', X - mean, V, 7.5)", ["multiplied by 7.5"]),
+    (
+        "to_matrix",
+        "return vector[::-1].reshape(int(len(vector) ** 0.5), -1)[::-1]",
+        ["wrong places"],
+    ),
+    ("crop_to_ink", "r, c = np.nonzero(image); return min(r), max(r), min(c), max(c)", ["tuple"]),
+    ("encode", "h = np.tanh(X @ W); return h", ["never uses its argument `b`", "`h` is an array"]),
+    (
+        "cluster_center",
+        "return np.mean([X[i] for i in range(len(X)) if clusters[i] == i], axis=0)",
+        ["hides the argument"],
+    ),
+    ("pairwise_distances", "return np.linalg.norm(A[:, None] - B, axis=2)", ["uint8"]),
+    # Declared mistakes.
+    ("covariance", "Z = X - X.mean(); return Z.T @ Z / len(X)", ["(1) You subtracted", "(2) You"]),
+    (
+        "vote",
+        "seen = list(labels); return max(set(seen), key=seen.count)",
+        ["fails when the vote is tied"],
+    ),
+]
 
 
-TRAINING = (
-    "weights = weights.copy(); for _ in range(n_steps):;     a = forward(X, weights); "
-    "    slopes = backward(a, weights, {} * (a[-1] - Y)); "
-    "    for k, (W, b) in enumerate(weights):;         {}; "
-    "        weights[k] = W, b - learning_rate * slopes[k][1]; return weights"
-)
-STEP = "W = W - learning_rate * slopes[k][0]"
+@pytest.mark.parametrize(("name", "body", "words"), ANSWERS)
+def test_the_message_points_at_the_cause(name, body, words):
+    message = check(answer(name, body)).message
+    assert all(each in message for each in words), message
 
 
-def test_a_size_copied_from_the_lesson_is_named():
-    verdict = check(answer("train_network", TRAINING.format("2 / 100", STEP)))
-    assert verdict.mistake == "fixed-size" and "not always 100" in verdict.advice
-    body = "Y = np.zeros((len(P), 10)); Y[range(len(P)), labels] = 1; return (P - Y) / len(P)"
-    assert check(answer("score_gradient", body)).mistake == "fixed-size"
+def test_the_line_that_calls_a_right_helper_is_shown_with_the_line_that_fails():
+    notebook = cell(
+        "def inertia(X, centers, clusters):\n"
+        "    return np.sum((X - centers[clusters]) ** 2)\n"
+        "def kmeans(X, centers):\n"
+        "    return centers, [inertia(X, centers, centers)]\n"
+    )
+    verdict = check(notebook["kmeans"])
+    assert verdict.mistake == "wrong-call"
+    assert re.findall(r"(\w+), line (\d)", verdict.message) == [("kmeans", "4"), ("inertia", "2")]
 
 
-@pytest.mark.parametrize("factor", ["2 / 100.0", "1 / 50"])
-def test_an_edit_that_only_wipes_out_a_term_is_not_proposed(factor):
-    assert "//" not in check(answer("train_network", TRAINING.format(factor, STEP))).advice
+def test_a_notebooks_variable_is_not_taken_for_a_loops():
+    message = check(answer("distance", "return 1 / 0 + sum(i for i in u)", i=77)).message
+    assert "`i`" not in message
 
 
-def test_unchanged_weights_are_not_blamed_on_one_of_their_causes():
-    advice = check(answer("train_network", TRAINING.format("2 // 100", STEP))).advice
-    assert "come back as they were" in advice and "`d_output`" in advice and "list" in advice
+def test_data_from_another_cell_is_named():
+    verdict = check(answer("distance", "return np.tanh(u - v).sum() + len(X)", X=np.ones(9)))
+    assert "reads `X` from outside" in verdict.advice
 
 
-def test_a_copied_list_is_said_to_share_its_arrays():
-    body = TRAINING.format("2 / len(X)", "W -= learning_rate * slopes[k][0]")
-    assert "still shares the arrays" in check(answer("train_network", body)).advice
-
-
-def test_a_blocked_gradient_is_shown_as_0_without_a_sign():
-    assert "-0." not in repr(check(answer("relu_backward", "return d_H")))
-
-
-def test_an_edit_is_shown_at_its_line():
-    verdict = check(answer("distance", ROOT.format("1, len(u)", "+=", "0.5")))
-    assert "`range(1, len(u))` in line 3" in verdict.advice
-
-
-def test_the_example_shows_the_mistake_that_is_named():
-    verdict = check(answer("name_clusters", "return [labels[clusters == i][0] for i in range(k)]"))
+def test_the_example_shows_what_the_sentence_says():
+    verdict = check(answer("softmax", "t = np.exp(Z).sum(); return [np.exp(z) / t for z in Z]"))
+    assert "whole array adds up to 1" in verdict.advice
+    assert np.sum(verdict.example.results["yours"]) == pytest.approx(1)
+    verdict = check(
+        answer(
+            "name_clusters",
+            "return [vote(labels[clusters == i]) for i in range(k)]",
+            vote=EXERCISES["vote"].model,
+        )
+    )
     assert verdict.mistake == "empty-cluster"
     assert len(set(verdict.example.inputs["clusters"])) < verdict.example.inputs["k"]
 
 
-def test_code_that_writes_a_file_is_never_edited(tmp_path):
-    body = "np.save(file, u); " + ROOT.format("1, len(u)", "+=", "0.5")
-    verdict = check(answer("distance", body, file=str(tmp_path / "u.npy")))
-    assert verdict.mistake == "part-left-out"
+@pytest.mark.parametrize("name", ["sparsity_penalty", "plane_distance"])
+def test_two_declared_mistakes_are_never_taken_for_a_third(name):
+    exercise = EXERCISES[name]
+    for pair in combinations(reproducible(exercise), 2):
+        others = {m.name for m in exercise.mistakes} - {m.name for m in pair}
+        assert examine(exercise, with_mistakes(exercise, *pair)).mistake not in others, pair
+
+
+@pytest.mark.parametrize("head", ["count_ink()", "nearest_center(centers, x)"])
+def test_a_changed_first_line_is_named(head):
+    function = cell(f"def {head}: return 1")[head.partition("(")[0]]
+    assert check(function).mistake == "changed-signature"
+
+
+def test_a_result_that_has_taken_its_functions_name():
+    source = "def accuracy(predicted, truth): return 1.5\naccuracy = accuracy([1], [1])\n"
+    assert "no longer a function" in cell(source + "verdict = check(accuracy)")["verdict"].message
+
+
+def test_a_list_that_one_helper_hands_to_another_is_named():
+    notebook = cell(
+        "def assign_clusters(X, centers):\n"
+        "    return [int(np.argmin(((centers - x) ** 2).sum(1))) for x in X]\n"
+        "def cluster_center(X, clusters, i):\n"
+        "    return X[clusters == i].mean(axis=0)\n"
+        "def plain_kmeans(X, centers):\n"
+        "    centers, old = centers.copy(), None\n"
+        "    while (new := assign_clusters(X, centers)) != old:\n"
+        "        old = new\n"
+        "        for i in set(new):\n"
+        "            centers[i] = cluster_center(X, new, i)\n"
+        "    return centers, new\n"
+    )
+    assert "what your `cluster_center` takes" in check(notebook["plain_kmeans"]).advice
+
+
+def test_a_summary_is_never_cut_at_a_full_stop():
+    assert Mistake("m", "Use a mask, e.g. `a > 0`.").summary == "Use a mask, e.g. `a > 0`."
+    assert Mistake("m", "Long advice.", title="Short.").summary == "Short."
+
+
+def test_values_are_easy_to_read():
+    assert as_text(np.arange(4).reshape(2, 1, 2)) == "item 0: [[0, 1]]\nitem 1: [[2, 3]]"
+    assert as_text(np.array([-0.0])) == "[0.]"
 
 
 def test_an_edit_of_words_that_the_model_lacks_is_refused():

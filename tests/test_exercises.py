@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from labkit import check
-from labkit.checker.diagnosis.variations import Slip, varied
+from labkit.checker.diagnosis.variations import varied
 from labkit.checker.judge import examine
 from labkit.checker.registry import all_exercises
 from labkit.checker.verdict import Status
@@ -20,8 +20,8 @@ ALSO_RIGHT = [entry for module in ANSWERS.values() for entry in getattr(module, 
 each_exercise = pytest.mark.parametrize("exercise", EXERCISES.values(), ids=EXERCISES)
 
 
-def with_slips(exercise, *mistakes):
-    variant = varied(exercise, tuple(Slip(exercise, mistake) for mistake in mistakes))
+def with_mistakes(exercise, *mistakes):
+    variant = varied(exercise, *mistakes)
     return lambda *case: variant(*case)
 
 
@@ -61,10 +61,10 @@ def test_any_choice_among_equal_distances_passes(name, function):
 
 
 @each_exercise
-def test_each_declared_slip_gets_its_own_name(exercise):
+def test_each_declared_mistake_gets_its_own_name(exercise):
     for mistake in exercise.mistakes:
         if mistake.gives or mistake.edit:
-            assert examine(exercise, with_slips(exercise, mistake)).mistake == mistake.name
+            assert examine(exercise, with_mistakes(exercise, mistake)).mistake == mistake.name
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,11 @@ A check passes through these files, in this order:
 | `judge` | decides, on a copy of the function that `stand_ins` and `muting` prepare |
 | `trial` | tries every case, `comparing` each result with the model's |
 | `safe_call` | makes one call, with a time limit, `borrowing` the kernel's output |
-| `diagnosing` | names the mistake, by the methods in `diagnosis/` |
+| `diagnosis` | says what is wrong |
 | `verdict` | holds the result, which `rendering` shows |
 
-`declaration_checks` vets an instructor's exercise, and `source` reads a function's code.
+`declaration_checks` vets an instructor's exercise, `source` reads a function's code, and
+`file_backup` undoes what it writes.
 """
 
 from labkit.checker.commands import check, hint, progress, use

@@ -1,4 +1,4 @@
-"""What a check borrows from the whole kernel: printing, `input`, warnings and random numbers.
+"""What a check borrows from the whole kernel: printing, `input`, random numbers and files.
 
 Checks can overlap, on different threads, and end in any order. So the first to begin borrows
 each of these, and the last to end gives it back.
@@ -6,6 +6,7 @@ each of these, and the last to end gives it back.
 
 import builtins
 import io
+import math
 import random
 import sys
 import threading
@@ -16,7 +17,10 @@ from typing import Any
 
 import numpy as np
 
+from labkit.checker.file_backup import files_restored, watch_files
+
 MOST_PRINTED = 1500  # characters kept
+LIBRARIES = {"np": np, "np.random": np.random, "random": random, "math": math}
 
 _printed: dict[threading.Thread, io.StringIO] = {}  # for each call under way
 
@@ -86,23 +90,38 @@ def _console() -> Iterator[None]:
 
 
 @contextmanager
-def _seeded() -> Iterator[None]:
+def _seeded_and_backed_up() -> Iterator[None]:
     pythons, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
-    random.seed(0)
-    np.random.seed(0)  # noqa: NPY002
-    entropy = random.Random(0).getrandbits  # where `default_rng()` finds its seed
+    # Not with `seed(0)`: a student's `np.random.seed = seed` may have replaced that function.
+    random.setstate(random.Random(0).getstate())
+    np.random.set_state(np.random.RandomState(0).get_state())  # noqa: NPY002
     try:
-        with _replaced(np.random.bit_generator, "randbits", entropy):
+        with files_restored():
             yield
     finally:
         random.setstate(pythons)
         np.random.set_state(numpys)  # noqa: NPY002
 
 
+watch_files(lambda: threading.current_thread() in _printed)
 _shared_console = _Shared(_console)
 
-# Inside it, unseeded draws still differ from call to call, but are the same in every check.
-repeatable_randomness = _Shared(_seeded)
+# Inside it, the global random numbers start afresh. Afterwards, they and all files are as before.
+leaving_no_trace = _Shared(_seeded_and_backed_up)
+
+
+@contextmanager
+def libraries_restored(replaced: list[str]) -> Iterator[None]:
+    """Afterwards, undo a line such as `np.random.seed = 3`, and add that name to `replaced`."""
+    before = {prefix: dict(vars(library)) for prefix, library in LIBRARIES.items()}
+    try:
+        yield
+    finally:
+        for prefix, library in LIBRARIES.items():
+            now = vars(library)
+            for name in [name for name, old in before[prefix].items() if now.get(name) is not old]:
+                now[name] = before[prefix][name]
+                replaced.append(f"{prefix}.{name}")
 
 
 @contextmanager

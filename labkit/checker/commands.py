@@ -115,7 +115,7 @@ def progress(without: Container[str] = ()) -> RichText:
     begun = coursework_among(functions) or {exercises[name].lesson for name in functions}
     lessons = begun or {exercise.lesson for exercise in exercises.values()}
     verdicts = [
-        examine(exercises[name], functions[name])
+        examine(exercises[name], functions[name], diagnose=False)
         if name in functions
         else Verdict(name, Status.NOT_ATTEMPTED, "")
         for name in counted_exercises(lessons, functions, without)
@@ -141,12 +141,17 @@ def _progress_line(verdict: Verdict) -> str:
 
 def _exercise_of(function: Any, caller: FrameType) -> Exercise:
     """The exercise under whose name `caller` keeps `function`, or else that of its `def`."""
-    if not callable(function):
-        raise ValueError("Pass the function itself, with no brackets or quotes: `check(to_image)`.")
     exercises = all_exercises()
     own_name = str(getattr(function, "__name__", type(function).__name__))
     variables = {**getattr(function, "__globals__", {}), **caller.f_globals, **caller.f_locals}
-    names = [name for name in exercises if variables.get(name) is function]
+    names = [name for name in exercises if name in variables and variables[name] is function]
+    if names and not callable(function):
+        raise ValueError(
+            f"`{names[0]}` is no longer a function: a line `{names[0]} = ...` has stored a value "
+            "under its name. Give that value another name, and run the function's cell again."
+        )
+    if not callable(function):
+        raise ValueError("Pass the function itself, with no brackets or quotes: `check(to_image)`.")
     if len(names) > 1:  # after `a = b`, only the call itself tells which is meant
         steps = [
             step for step in dis.get_instructions(caller.f_code) if step.offset < caller.f_lasti

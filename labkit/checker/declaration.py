@@ -22,6 +22,10 @@ def size_of(value: Any) -> int:
     return sum(map(size_of, value)) if isinstance(value, list | tuple) else np.size(value)
 
 
+class NotRecorded(Exception):
+    """A handout has only recorded results in place of a model answer, and none for this call."""
+
+
 @dataclass(frozen=True)
 class Mistake:
     """A known mistake: a stable name, what to tell the student, and a way to recognise it.
@@ -29,10 +33,9 @@ class Mistake:
     - `edit`: `{old: new}` text which, replaced in the model's body, makes this mistake;
     - `gives(*arguments)`: the result with this mistake. It may call the model by its name;
     - `symptom(function, *arguments)`: true if calling the student's function shows the mistake;
-    - `only_when(*arguments)`: true of the inputs on which a function with this blind spot fails.
+    - `only_when(*arguments)`: true of the inputs on which a function with this mistake fails.
 
-    Any two mistakes with `edit` or `gives` are also recognised together. The first sentence of
-    `advice` stands for the mistake in a class summary.
+    A class summary shows the mistake by its `title`, or else by its whole `advice`.
     """
 
     name: str
@@ -41,10 +44,11 @@ class Mistake:
     symptom: Function | None = None
     only_when: Function | None = None
     edit: Mapping[str, str] | None = None
+    title: str = ""
 
     @property
     def summary(self) -> str:
-        return self.advice.partition(". ")[0].removesuffix(".") + "."
+        return self.title or self.advice
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,32 @@
 """From a function to a verdict: not attempted, not yet right, or right."""
 
-import dis
-import traceback
 from dataclasses import replace
-from inspect import unwrap
-from types import FunctionType
 from typing import Any
 
-from labkit.checker.borrowing import repeatable_randomness
+from labkit.checker.borrowing import leaving_no_trace
 from labkit.checker.comparing import as_array, as_lists
-from labkit.checker.declaration import Exercise, Function, Mistake
-from labkit.checker.diagnosing import diagnose
-from labkit.checker.diagnosis.python_slips import code_under_raise
+from labkit.checker.declaration import Exercise, Function, NotRecorded
+from labkit.checker.diagnosis import find_mistake
+from labkit.checker.diagnosis.behavior import endless
+from labkit.checker.diagnosis.evidence import Finding, finding
+from labkit.checker.diagnosis.facts import facts_of
 from labkit.checker.registry import exercises_before
-from labkit.checker.safe_call import students_line, time_limit
+from labkit.checker.safe_call import time_limit
+from labkit.checker.source import is_stub
 from labkit.checker.stand_ins import copy_with, names_used
-from labkit.checker.trial import Attempt, Trial, try_out
+from labkit.checker.trial import Trial, try_out
 from labkit.checker.verdict import Example, Status, Verdict
 
 
-def examine(exercise: Exercise, function: Function, seconds: float | None = None) -> Verdict:
-    """Judge `function` as an answer to `exercise`, allowing each call `seconds` if given."""
-    with time_limit(seconds), repeatable_randomness:
-        return _examine(exercise, students_own(function))
+def examine(
+    exercise: Exercise, function: Function, seconds: float | None = None, *, diagnose: bool = True
+) -> Verdict:
+    """Judge `function` as an answer to `exercise`, allowing each call `seconds` if given.
+
+    Without `diagnose` the status is the same, but no mistake is named except an endless loop.
+    """
+    with time_limit(seconds), leaving_no_trace:
+        return _examine(exercise, students_own(function), diagnose)
 
 
 def students_own(function: Function) -> Function:
@@ -30,9 +34,9 @@ def students_own(function: Function) -> Function:
     return getattr(function, "students", function)
 
 
-def _examine(exercise: Exercise, function: Function) -> Verdict:
+def _examine(exercise: Exercise, function: Function, diagnose: bool) -> Verdict:
     name = exercise.name
-    if _is_stub(function):
+    if is_stub(function):
         advice = (
             "Write your code in the function, then run that cell and this one. "
             f"For help, run `hint({name})`."
@@ -50,49 +54,29 @@ def _examine(exercise: Exercise, function: Function) -> Verdict:
             faulty.append(helper)
     trial, stand_ins = _best_trial(exercise, function, faulty)
     waits_for = tuple(other.name for other in faulty if other.name in stand_ins)
+    if waits_for and any(isinstance(error, NotRecorded) for error in trial.errors):
+        advice = f"It can be checked once `{waits_for[0]}` is right. Run `check({waits_for[0]})`."
+        return Verdict(name, Status.WRONG, advice, waits_for=waits_for)
     if trial.failures:
-        awkward = _awkward_helper(trial, helpers)
-        mistake, failure = (awkward, trial.failures[0]) if awkward else diagnose(trial)
-        example = _example(trial, failure) if failure else None
+        found = endless(trial)
+        if diagnose and not found:
+            found = _awkward_helper(trial, helpers) or find_mistake(trial)
+        found = found or finding("", f"Run `check({name})` to see why.", "", None)
+        mistake, example = found.mistake, _example(trial, found)
         verdict = Verdict(name, Status.WRONG, mistake.advice, mistake.name, example)
         verdict = replace(verdict, summary=mistake.summary)
     else:
         advice = f"It passes all {len(trial.attempts)} cases."
         verdict = Verdict(name, Status.RIGHT, advice, needs_lists=trial.on_lists)
-    advice = verdict.advice + _about_helpers(waits_for, verdict.passed)
+    advice = " ".join([verdict.advice, *map(_about_helper, waits_for)])
     return replace(verdict, advice=advice, waits_for=waits_for, stand_ins=stand_ins)
 
 
-def _about_helpers(waits_for: tuple[str, ...], passed: bool) -> str:
-    if not waits_for:
-        return ""
-    names, first = " and ".join(f"`{name}`" for name in waits_for), waits_for[0]
+def _about_helper(name: str) -> str:
     return (
-        f" It calls {names}, which {'are' if waits_for[1:] else 'is'} not right yet, so the check "
-        f"used the model answer there. Fix `{first}` {'first' if passed else 'too'}: "
-        f"`check({first})` says how."
+        f"It calls `{name}`, which is not right yet, so the check used the model answer there. "
+        f"Run `check({name})` to mend that function."
     )
-
-
-def _is_stub(function: Function) -> bool:
-    """Whether the body is only a docstring, `pass`, `...` or `raise NotImplementedError`."""
-    if not isinstance(function := unwrap(function), FunctionType):
-        return False
-    steps = list(dis.get_instructions(function))
-    mentions = [step.argval for step in steps if step.opname.startswith(("LOAD", "RETURN_CONST"))]
-    if any(step.opname.startswith("JUMP") for step in steps):
-        return False
-    if mentions[:1] == ["NotImplementedError"]:  # with or without a message
-        return not _has_more_under_raise(function)
-    return all(mention in (None, ...) for mention in mentions)
-
-
-def _has_more_under_raise(function: FunctionType) -> bool:
-    """Python drops the code that follows a `raise`, but keeps the names that it used."""
-    code = function.__code__
-    if code.co_names != ("NotImplementedError",) or code.co_nlocals > code.co_argcount:
-        return True
-    return code_under_raise(function)
 
 
 def _is_model(exercise: Exercise, value: Any) -> bool:
@@ -138,40 +122,37 @@ def _stand_in(exercise: Exercise, lists: bool) -> Function:
     return model
 
 
-def _awkward_helper(trial: Trial, helpers: list[Exercise]) -> Mistake | None:
+def _awkward_helper(trial: Trial, helpers: list[Exercise]) -> Finding | None:
     """Names the right answer among `helpers` whose model, standing in, makes the trial pass."""
 
     def passes(replaced: list[Exercise]) -> bool:
         models = {other.name: _stand_in(other, lists=False) for other in replaced}
         return not try_out(trial.exercise, copy_with(trial.function, models)).failures
 
-    if not helpers or trial.attempts[-1].outcome.endless:
-        return None
     # One at a time first: the function may rely on the lists that another helper returns.
     other = next((helper for helper in helpers if passes([helper])), None)
     if other is None and not (helpers[1:] and passes(helpers)):
         return None
     other = other or helpers[0]
-    return Mistake(
-        "helper-mismatch",
-        f"Your function and your `{other.name}` do not fit together. Each is right alone, but "
-        "one hands over a list or floats where the other needs an array or integers. Convert "
-        f"what `{other.name}` takes and returns, with `np.array(...)` or `.astype(int)`. For a "
-        "list, `a == i` is one False; for an array, it compares every entry.",
+    details = (
+        f"Yours passes with the model answer for `{other.name}`, which takes lists or arrays and "
+        f"returns arrays or integers. Convert what your `{other.name}` takes and returns, with "
+        "`np.array(...)` or `.astype(int)`."
     )
+    title = "Two of your functions do not fit together."
+    return finding("helper-mismatch", title, details, trial.failures[0])
 
 
-def _example(trial: Trial, failure: Attempt) -> Example:
+def _example(trial: Trial, found: Finding) -> Example | None:
+    if (failure := found.failure) is None:
+        return None
     exercise, outcome = trial.exercise, failure.outcome
     results = {"one right answer" if exercise.many_answers else "expected": failure.expected}
-    error = ""
     if outcome.error is None:
         results["yours"] = outcome.value
         for name in failure.changed:
             results[f"{name} afterwards"] = outcome.arguments[exercise.parameters.index(name)]
-    elif not outcome.endless:  # where a loop was stopped is chance
-        place = students_line(outcome.error, trial.function)
-        what = traceback.format_exception_only(outcome.error)[-1].strip()[:500]
-        error = f"{what}\nin {place}" if place else what
+    # Where a loop was stopped is chance.
+    facts = "" if outcome.endless else facts_of(trial.function, failure)
     inputs = dict(zip(exercise.parameters, failure.case, strict=False))
-    return Example(inputs, results, error, outcome.printed, exercise.images)
+    return Example(inputs, results, facts, outcome.printed, exercise.images)

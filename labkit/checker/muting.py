@@ -5,16 +5,14 @@ A check calls a function many times, on inputs that no figure was meant for.
 
 import ast
 import builtins
-import dis
-import sys
+import io
 import time
-from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from labkit.checker.source import definition_of, with_body
+from labkit.checker.source import definition_of
 
 DRAWING = ("matplotlib", "pylab", "seaborn", "IPython", "ipywidgets", "labkit.plots")
 HOLD_DRAWING = ("labkit", "time")  # `labkit.plots` and `time.sleep` are reached through these
@@ -36,12 +34,8 @@ class _Nothing:
     def __exit__(self, *_: object) -> None:
         pass
 
-    def __iter__(self) -> Iterator["_Nothing"]:
-        # `figure, (left, right) = plt.subplots(1, 2)` must get as many as it asks for.
-        caller = sys._getframe(1)
-        steps = dis.get_instructions(caller.f_code)
-        step = [step for step in steps if step.offset <= caller.f_lasti][-1]
-        return iter([self] * (step.argval if step.opname == "UNPACK_SEQUENCE" else 0))
+    def __iter__(self) -> Any:
+        return iter(())
 
 
 class _MutedModule:
@@ -59,12 +53,12 @@ def _draws(module: str) -> bool:
 
 
 def muted(value: Any) -> Any:
-    """`value`, or a substitute if it draws, pauses, or is a generator that remembers its draws."""
+    """`value`, or a substitute if it draws, pauses, is an open file or a random generator."""
     if isinstance(value, np.random.Generator):
         return np.random.default_rng(0)
     is_module = isinstance(value, ModuleType)
     home = value.__name__ if is_module else getattr(value, "__module__", None)
-    if value is time.sleep or _draws(str(home)):
+    if value is time.sleep or isinstance(value, io.IOBase) or _draws(str(home)):
         return _Nothing()
     return _MutedModule(value) if is_module and home in HOLD_DRAWING else value
 
@@ -94,12 +88,28 @@ def skip_drawing_lines(function: FunctionType) -> CodeType:
         return code
     if not (tree := definition_of(function)):
         return code
-    for line in [node for node in ast.walk(tree) if isinstance(node, ast.Expr)]:
-        if isinstance(call := line.value, ast.Call):
-            while inner := [node for node in ast.walk(call.func) if isinstance(node, ast.Call)]:
-                call = inner[0]
-            is_muted = ast.Call(
-                ast.Name("isinstance", ast.Load()), [call.func, ast.Name("_Muted", ast.Load())], []
-            )
-            line.value = ast.BoolOp(ast.Or(), [is_muted, line.value])
-    return with_body(function, tree).__code__
+    module = ast.fix_missing_locations(ast.Module([_SkipDrawing().visit(tree)], []))
+    constants = compile(module, code.co_filename, "exec").co_consts
+    return next(c for c in constants if isinstance(c, CodeType) and c.co_name == tree.name)
+
+
+class _SkipDrawing(ast.NodeTransformer):
+    def skip(self, line: Any) -> Any:
+        """`a, b = f(x).g()` becomes `if f is muted: a = b = f`, or else stays as it is."""
+        if not isinstance(call := line.value, ast.Call):
+            return line
+        while inner := [node for node in ast.walk(call.func) if isinstance(node, ast.Call)]:
+            call = inner[0]
+        names: list[Any] = [
+            node
+            for node in ast.walk(line)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+            if node not in ast.walk(line.value)
+        ]
+        is_muted = ast.Call(
+            ast.Name("isinstance", ast.Load()), [call.func, ast.Name("_Muted", ast.Load())], []
+        )
+        skip: Any = ast.Assign(names, call.func) if names else ast.Pass()
+        return ast.copy_location(ast.If(is_muted, [skip], [line]), line)
+
+    visit_Assign = visit_Expr = skip  # type: ignore[assignment]

@@ -82,13 +82,18 @@ def as_html(value: Any, as_image: bool) -> str:
 
 
 def _grid(image: Array, shades: Array) -> str:
-    cells = "".join(
-        f'<span style="background:rgb({shade},{shade},{shade});outline:1px solid #999;'
-        f'color:{"#000" if shade > 120 else "#fff"}">{round(value, 2):.4g}</span>'
-        for value, shade in zip(image.flat, shades.flat, strict=True)
+    """Rows of cells. Not a CSS grid, whose style is removed from an exported page."""
+    style = "display:inline-block;width:3.2em;text-align:center;border:1px solid #999"
+    rows = (
+        "".join(
+            f'<span style="{style};background-color:rgb({shade},{shade},{shade});'
+            f'color:{"#000" if shade > 120 else "#fff"}">{round(value, 2):.4g}</span>'
+            for value, shade in zip(*row, strict=True)
+        )
+        for row in zip(image, shades, strict=True)
     )
-    columns = f"grid-template-columns:repeat({image.shape[1]},3.2em)"
-    return f'<div style="display:grid;{columns};font:11px/3.2em monospace;text-align:center">{cells}</div>'  # noqa: E501
+    style = "white-space:nowrap;font-family:monospace;font-size:11px;line-height:3.2em"
+    return "".join(f'<div style="{style}">{row}</div>' for row in rows)
 
 
 def _png(shades: Array) -> str:

@@ -11,14 +11,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from inspect import unwrap
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from labkit.checker.borrowing import quiet
+from labkit.checker.borrowing import libraries_restored, quiet
 from labkit.checker.declaration import Case, Function
 
 # Only the call's own processor time counts, so that a busy machine makes no answer look endless.
@@ -42,7 +42,7 @@ class Outcome:
     value: Any = None
     error: BaseException | None = None
     printed: str = ""
-    wrapped_around: bool = False  # NumPy noticed an integer overflow
+    replaced: list[str] = field(default_factory=list)  # names of a library that it assigned to
 
     @property
     def endless(self) -> bool:
@@ -53,20 +53,18 @@ def run(function: Function, case: Case, seconds: float | None = None) -> Outcome
     """Call `function` on a copy of `case`, on a thread that is stopped after `seconds`."""
     outcome = Outcome(deepcopy(case))
 
-    class NumpyLog:
-        def write(self, message: str) -> None:
-            outcome.wrapped_around |= "overflow encountered in scalar" in message
-
     def call() -> None:
         try:
-            sys.settrace(lambda *_: None)  # or `_overruns` could not read this thread's clock
-            with np.errstate(all="ignore", over="log", call=NumpyLog()):
+            # Tracing must be on, or `_overruns` and `_stop` could not reach into this thread.
+            # As a trace function, `getattr` does nothing, and `Stopped` cannot arise inside it.
+            sys.settrace(getattr)
+            with np.errstate(all="ignore"):
                 outcome.value = function(*outcome.arguments)
         except BaseException as error:  # `exit()` too
             outcome.error = error
 
     thread = threading.Thread(target=call, daemon=True)
-    with quiet(thread, printed := io.StringIO()):
+    with quiet(thread, printed := io.StringIO()), libraries_restored(outcome.replaced):
         thread.start()
         try:
             overran = _overruns(thread, seconds or _limit.get() or TIME_LIMIT)
@@ -88,18 +86,13 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         _limit.reset(token)
 
 
-def students_frame(error: BaseException, function: Function) -> tuple[FrameType, int] | None:
-    """The frame and the line number at which `error` left the student's own code."""
-    namespace = getattr(unwrap(function), "__globals__", None)
-    own = [at for at in traceback.walk_tb(error.__traceback__) if at[0].f_globals is namespace]
-    return (own[-1][0], own[-1][1] or own[-1][0].f_code.co_firstlineno) if own else None
-
-
 def students_line(error: BaseException, function: Function) -> str:
     """Where `error` arose in the student's own code, or "" if it never got there."""
-    if not (place := students_frame(error, function)):
+    namespace = getattr(unwrap(function), "__globals__", None)
+    own = [at for at in traceback.walk_tb(error.__traceback__) if at[0].f_globals is namespace]
+    if not own:
         return ""
-    code, number = place[0].f_code, place[1]
+    code, number = own[-1][0].f_code, own[-1][1] or 0
     line = linecache.getline(code.co_filename, number).strip()
     return f"{code.co_name}, line {number}" + (f":  {line}" if line else "")
 
@@ -121,15 +114,33 @@ def _overruns(thread: threading.Thread, seconds: float) -> bool:
         latest = clock
         if not any(f.f_code.co_name == "_find_and_load" for f, _ in traceback.walk_stack(frame)):
             used, waited = used + latest - read, waited + TICK
-        read, frame.f_trace = latest, read_clock
-        frame.f_trace_opcodes = True  # `while True: pass` never reaches a new line
+        read = latest
+        if used < seconds:
+            _run_at_next_step(frame, read_clock)
     return True
 
 
 def _stop(thread: threading.Thread) -> None:
-    for _ in range(50):  # a bare `except:` may swallow the first few
+    """End `thread`. If a bare `except:` in a loop keeps it going, put it to sleep for ever."""
+    for _ in range(20):
         if not thread.is_alive():
-            break
+            return
         identity = ctypes.c_ulong(thread.ident or 0)
         ctypes.pythonapi.PyThreadState_SetAsyncExc(identity, ctypes.py_object(Stopped))
         thread.join(0.01)
+    asleep = threading.Event()
+
+    def sleep(*_: object) -> None:
+        asleep.set()
+        threading.Event().wait()
+
+    for _ in range(50):
+        if frame := sys._current_frames().get(thread.ident or 0):
+            _run_at_next_step(frame, sleep)
+        if frame is None or asleep.wait(0.02):
+            return
+
+
+def _run_at_next_step(frame: FrameType, action: Function) -> None:
+    frame.f_trace = action
+    frame.f_trace_opcodes = True  # `while True: pass` never reaches a new line

@@ -1,9 +1,10 @@
 """A copy of a student's function in other surroundings: model answers for helpers, no drawing."""
 
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from functools import partial
 from inspect import unwrap
-from types import CellType, FunctionType
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 from labkit.checker.declaration import Function
@@ -35,7 +36,8 @@ def copy_with(
 ) -> Function:
     """A copy of `function` in which `stand_ins` take the place of the helpers with their names.
 
-    Unless `drawing`, it also draws nothing and never pauses. The notebook is left as it was.
+    Unless `drawing`, it also draws nothing, never pauses, and has its own copies of the notebook's
+    arrays, lists and models. The notebook is left as it was.
     """
     original = _namespace(function)
     namespace = dict(original)
@@ -45,13 +47,16 @@ def copy_with(
         if callable(original.get(name))
     }
     copies.pop(id(function), None)
+    data: dict[int, Any] = {}  # so that two names for one list are still one list
 
     def copy(value: Any) -> Any:
         if id(value) in copies:
             return copies[id(value)]
         if not drawing and (silent := muted(value)) is not value:
             return silent
-        if not callable(value) or _namespace(value) is not original or hasattr(value, "students"):
+        if not callable(value):
+            return value if drawing else _own_copy(value, data)
+        if _namespace(value) is not original or hasattr(value, "students"):
             return value
         if isinstance(value, partial):
             return partial(copy(value.func), *value.args, **value.keywords)
@@ -70,6 +75,13 @@ def copy_with(
     return copy(function)
 
 
+def _own_copy(value: Any, copied: dict[int, Any]) -> Any:
+    try:
+        return value if isinstance(value, ModuleType) else deepcopy(value, copied)
+    except Exception:  # it holds something like a lock
+        return value
+
+
 def _copy_function(
     function: FunctionType,
     scope: dict[str, Any],
@@ -77,8 +89,9 @@ def _copy_function(
     copies: dict[int, Any],
 ) -> FunctionType:
     cells = tuple(CellType() for _ in function.__closure__ or ())
-    new = FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
+    new = FunctionType(function.__code__, scope, function.__name__, None, cells)
     copies[id(function)] = new  # before its parts, which may lead back to it
+    new.__defaults__ = function.__defaults__ and tuple(map(copy, function.__defaults__))
     new.__kwdefaults__, new.__doc__ = function.__kwdefaults__, function.__doc__
     vars(new).update({name: copy(value) for name, value in vars(function).items()})
     for cell, old in zip(cells, function.__closure__ or (), strict=True):

@@ -9,10 +9,11 @@ from labkit.checker.declaration import Case, Exercise, Function
 from labkit.checker.safe_call import Outcome, run
 
 
-@dataclass
+@dataclass(eq=False)
 class Attempt:
     """One case, what it should give, and what it gave."""
 
+    number: int  # its place among the exercise's cases
     case: Case
     expected: Any
     outcome: Outcome
@@ -57,13 +58,13 @@ def _try_out(exercise: Exercise, function: Function, on_lists: bool) -> Trial:
         outcome = run(function, case)
         arguments = zip(exercise.parameters, outcome.arguments, case, strict=False)
         changed = [name for name, after, before in arguments if not _unchanged(after, before)]
-        right = outcome.error is None and not changed
+        right = outcome.error is None and not changed and not outcome.replaced
         if exercise.many_answers:
             right = right and shapes(outcome.value, expected) == shapes(expected, expected)
             right = right and not _shows_symptom(exercise, function, case)
         else:
             right = right and is_right(exercise, outcome.value, number)
-        attempts.append(Attempt(case, expected, outcome, changed, right))
+        attempts.append(Attempt(number, case, expected, outcome, changed, right))
         if outcome.endless:
             break
     return Trial(exercise, function, attempts, on_lists)

@@ -27,7 +27,7 @@ class Example:
 
     inputs: dict[str, Any]
     results: dict[str, Any]
-    error: str
+    error: str  # the error and what its line held, or else what the function's variables held
     printed: str
     images: bool
 
@@ -42,7 +42,7 @@ class Verdict:
     mistake: str = ""  # a stable name, such as "endless-loop"
     example: Example | None = None
     needs_lists: bool = False
-    summary: str = ""  # the mistake in one short sentence
+    summary: str = ""  # the mistake, in words that suit a class summary
     waits_for: tuple[str, ...] = ()  # wrong or unwritten earlier exercises that the function calls
     # The model answers that took their place, by name.
     stand_ins: dict[str, Callable[..., Any]] = field(default_factory=dict, compare=False)
@@ -59,12 +59,12 @@ class Verdict:
     def message(self) -> str:
         lines = [f"{self.headline} {self.advice}"]
         if example := self.example:
-            lines.append("The smallest input that shows it:")
+            lines += [example.error, "The smallest input that shows it:"]
             for name, value in (example.inputs | example.results).items():
                 lines.append(
                     f"  {name} = " + as_text(value).replace("\n", "\n     " + " " * len(name))
                 )
-            lines += [example.error, example.printed and f"It printed:\n{example.printed}"]
+            lines += [example.printed and f"It printed:\n{example.printed}"]
         return "\n".join(filter(None, lines))
 
     def __bool__(self) -> bool:
@@ -77,7 +77,7 @@ class Verdict:
         body = prose(self.advice)
         if example := self.example:
             if example.error:
-                body += _verbatim(example.error)
+                body += _verbatim(prose(example.error))
             body += '<div style="margin-top:.6em">The smallest input that shows it:</div>'
             for values in (example.inputs, example.results):
                 cells = "".join(
@@ -87,10 +87,10 @@ class Verdict:
                 style = "display:flex;flex-wrap:wrap;gap:.4em 2em;margin-top:.4em"
                 body += f'<div style="{style}">{cells}</div>'
             if example.printed:
-                body += f"<b>It printed</b>{_verbatim(example.printed)}"
+                body += f"<b>It printed</b>{_verbatim(escape(example.printed))}"
         return card(self.headline, body, self.status.color)
 
 
-def _verbatim(text: str) -> str:
+def _verbatim(html: str) -> str:
     style = "margin:.4em 0;white-space:pre-wrap;background:none"
-    return f'<pre style="{style}">{escape(text)}</pre>'
+    return f'<pre style="{style}">{html}</pre>'

@@ -154,7 +154,9 @@ _AT_THE_EDGE = Mistake(
             "pixels-for-box",
             "You returned a flat row of pixels. Return the rectangle around the ink: a slice of "
             "the rows and a slice of the columns.",
-            symptom=lambda function, image: np.shape(function(image)) == (np.count_nonzero(image),),
+            symptom=lambda function, image: (
+                image.any() and np.array_equal(function(image), image[image > 0])
+            ),
         ),
         _BLANK,
         _AT_THE_EDGE,
@@ -275,7 +277,7 @@ _SWAPPED = (
 )
 _ONLY_SQUARE = Mistake(
     "square-only",
-    "Your function is right only for square retinas. When `rows` and `cols` differ, a zone's "
+    "Your function fails on a retina that is not square. When `rows` and `cols` differ, a zone's "
     "height and width differ too: see that each is used along its own axis.",
     only_when=lambda image, rows, cols: rows != cols,
 )

@@ -86,7 +86,7 @@ WRONG = [
     ("forward", "input-left-out", lambda X, weights: list(forward(X, weights))[1:]),
     ("backward", "two-layers-only", _backward_of_two),
     ("backward", "last-layer-first", lambda *case: backward(*case)[::-1]),
-    ("backward", "list-items", _flat_gradients),
+    ("backward", "wrong-form", _flat_gradients),
     ("train_network", "changed-argument", _train_in_place),
     ("train_network", "no-steps", lambda *case: train_network(*case) if case[-1] else None),
     ("softmax", "overflow", lambda Z: np.exp(Z) / np.exp(Z).sum(axis=1)[:, None]),

@@ -1,13 +1,50 @@
-"""The ways to find a mistake. `labkit.checker.diagnosing` gives the order in which they are tried.
+"""Choosing what to say about a function that fails. All of it was seen, and none is guessed.
 
-| module | finds a mistake by |
+| module | what it tells the student |
 |---|---|
-| `python_slips`, `python_errors` | knowing the slips and exceptions of Python itself |
-| `variations` | matching the results with the model's, after one or two declared slips |
-| `repairs`, `edits` | making a small edit to the student's code that mends it |
-| `declared` | the exercise's symptoms and blind spots |
-| `experiments` | changing the input, and comparing the function with itself |
-| `results` | comparing the results with the right ones: a multiple, a transpose, a shape |
-
-`evidence` and `rewriting` hold what they share.
+| `facts`, `errors` | the line that raised an error, what it held, and the rule of Python it broke |
+| `behavior` | what the function was seen to do: no `return`, a changed argument, uint8 arithmetic |
+| `declared`, `variations` | the exercise's own mistake, if the results are those that it gives |
+| `repairs`, `edits`, `rewriting` | one small change to the student's code that passes every case |
+| `results` | how the results differ from the right ones |
 """
+
+from functools import partial
+from inspect import isroutine, unwrap
+
+from labkit.checker.diagnosis import behavior, declared, errors, repairs, results
+from labkit.checker.diagnosis.evidence import Finding, plainest_failure
+from labkit.checker.safe_call import run
+from labkit.checker.trial import Trial
+
+# The first step that finds something is the one that the student reads.
+STEPS = [
+    behavior.changed_signature,
+    behavior.side_effect,
+    behavior.none_kept,
+    behavior.no_result,
+    # These explain every failure.
+    repairs.slip_of_python,
+    declared.one_mistake,
+    behavior.only_uint8,
+    repairs.one_edit,
+    declared.two_mistakes,
+    declared.failing_kind,
+    # These explain the failure that is shown. There may be more to mend.
+    errors.plainest_error,
+    declared.mistake_on_plain_cases,
+    declared.symptom,
+    results.related_result,
+]
+_FROM_RESULTS_ALONE = [declared.one_mistake, declared.failing_kind, results.related_result]
+
+
+def find_mistake(trial: Trial) -> Finding:
+    """The mistake to tell the student, and a failure that shows it."""
+    # Any other callable may stand for a function in another process, so it is not called again.
+    is_function = isroutine(unwrap(trial.function)) or isinstance(trial.function, partial)
+    for step in STEPS if is_function else _FROM_RESULTS_ALONE:
+        # A step may call the student's code, so it runs where it can be stopped.
+        if found := run(partial(step, trial), ()).value:
+            return found
+    return errors.plainest_error(trial) or results.difference(trial, plainest_failure(trial))

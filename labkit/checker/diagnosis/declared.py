@@ -1,66 +1,99 @@
-"""The symptoms and blind spots that an exercise declares."""
+"""Recognising the mistakes that an exercise declares."""
 
-from copy import deepcopy
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import combinations
 
 import numpy as np
 
+from labkit.checker.comparing import is_right, same
 from labkit.checker.declaration import Function
-from labkit.checker.diagnosis.evidence import Finding, result_of, traps
+from labkit.checker.diagnosis.evidence import (
+    Finding,
+    answered,
+    beyond_chance,
+    numbers_in,
+    plain_attempts,
+    result_of,
+)
+from labkit.checker.diagnosis.variations import reproducible, varied
 from labkit.checker.trial import Attempt, Trial
+
+
+def one_mistake(trial: Trial) -> Finding | None:
+    """A mistake that gives the student's result on every case."""
+    return _match(trial, trial.attempts, 1)
+
+
+def two_mistakes(trial: Trial) -> Finding | None:
+    # A handout holds the results of a report's single mistakes only, and must say the same.
+    if trial.exercise.coursework or not beyond_chance(a.outcome.value for a in trial.failures):
+        return None
+    return _match(trial, trial.attempts, 2)
+
+
+def mistake_on_plain_cases(trial: Trial) -> Finding | None:
+    """A mistake that gives the student's result on every case that is not of a rare kind."""
+    plain = plain_attempts(trial)
+    if not beyond_chance(attempt.outcome.value for attempt in plain if not attempt.right):
+        return None
+    return _match(trial, plain, 1)
 
 
 def symptom(trial: Trial) -> Finding | None:
     """The first declared symptom that shows on any failure."""
     for mistake in trial.exercise.mistakes:
-        if (shows := mistake.symptom) is None:
-            continue
-        for failure in trial.failures:
-            if result_of(partial(_shows, shows, trial, failure), failure.case):
+        for failure in answered(trial.failures):
+            if mistake.symptom and result_of(
+                lambda *case, shows=mistake.symptom: bool(shows(trial.function, *case)),
+                failure.case,
+            ):
                 return Finding(mistake, failure)
     return None
 
 
-def _shows(symptom: Function, trial: Trial, failure: Attempt, *case: Any) -> bool:
-    """Most symptoms call the function on the very case, whose result is known already."""
-
-    def function(*arguments: Any, **named: Any) -> Any:
-        known = failure.outcome.value is not None and not trial.exercise.many_answers
-        if known and not named and list(map(id, arguments)) == list(map(id, case)):
-            return deepcopy(failure.outcome.value)
-        return trial.function(*arguments, **named)
-
-    return bool(symptom(function, *case))
-
-
-def blind_spot(trial: Trial) -> Finding | None:
-    """A kind of input on which the function fails, though it is right on the plain cases."""
-    return _failing_kind(trial, [not attempt.right for attempt in trial.attempts])
-
-
-def crashing_spot(trial: Trial) -> Finding | None:
-    """A kind of input that gets no result at all, though the plain cases get one."""
-    return _failing_kind(trial, [attempt.outcome.value is None for attempt in trial.attempts])
-
-
-def _failing_kind(trial: Trial, failed: list[bool]) -> Finding | None:
-    """Of the kinds that take in the failures, the one on which the largest share fails."""
-    fails, cases = np.array(failed), trial.exercise.cases
+def failing_kind(trial: Trial) -> Finding | None:
+    """A kind of input on which the function fails, though it is right on all other cases."""
+    fails = np.array([not attempt.right for attempt in trial.attempts])
     kinds = [
-        (mistake, np.array([bool(mistake.only_when(*case)) for case in cases]))
+        (mistake, np.array([bool(mistake.only_when(*case)) for case in trial.exercise.cases]))
         for mistake in trial.exercise.mistakes
         if mistake.only_when
     ]
-    kinds = [(mistake, kind) for mistake, kind in kinds if fails[kind].any()]
-    kinds.sort(key=lambda pair: -fails[pair[1]].mean())
-    for mistake, kind in kinds:  # one kind accounts for every failure
-        enough = 0.5 if kind.mean() < 0.75 else 0.9  # a large kind takes in failures by chance
-        if fails[kind].mean() >= enough and not kind.all() and not fails[~kind].any():
-            return Finding(mistake, trial.attempts[np.argmax(fails)])
-    hopeless = [(mistake, kind) for mistake, kind in kinds if fails[kind].all()]
-    for mistake, kind in hopeless:  # or several do, and this one has a failure of its own
-        others = np.any([traps(trial) & ~kind, *(k for _, k in hopeless if k is not kind)], axis=0)
-        if (kind & ~others).any() and not fails[~kind & ~others].any() and np.sum(~fails) > 1:
-            return Finding(mistake, trial.attempts[np.argmax(kind & ~others)])
+    kinds = [(mistake, kind) for mistake, kind in kinds if kind.any() and not kind.all()]
+    for mistake, kind in sorted(kinds, key=lambda pair: -fails[pair[1]].mean()):
+        enough = 0.5 if kind.mean() < 0.75 else 1  # a large kind takes in failures by chance
+        if fails[kind].mean() >= enough and not fails[~kind].any():
+            return Finding(mistake, trial.failures[0])
+    if all(attempt.right for attempt in plain_attempts(trial)):  # several rare kinds fail
+        for mistake, kind in kinds:
+            if fails[kind].all():
+                return Finding(mistake, trial.attempts[kind.argmax()])
     return None
+
+
+def _match(trial: Trial, attempts: list[Attempt], count: int) -> Finding | None:
+    """The first `count` mistakes that give the student's result on all these attempts."""
+    exercise, results = trial.exercise, [a.outcome.value for a in answered(trial.attempts)]
+    wrong = [attempt for attempt in answered(attempts) if not attempt.right]
+    if not wrong or (results[1:] and all(same(exercise, r, results[0]) for r in results)):
+        return None  # too many different mistakes give 0 every time
+    shown = min(wrong, key=lambda a: not np.isfinite(numbers_in(a.outcome.value)).all())
+    for first, *more in combinations(reproducible(exercise), count):
+        if all(map(partial(_agrees, trial, varied(exercise, first, *more)), [shown, *attempts])):
+            if more:
+                advice = (
+                    f"Your results are those of two mistakes together. (1) {first.advice} "
+                    f"(2) {more[0].advice}"
+                )
+                first = replace(first, advice=advice, title=first.summary)
+            return Finding(first, shown)
+    return None
+
+
+def _agrees(trial: Trial, variant: Function, attempt: Attempt) -> bool:
+    exercise, value = trial.exercise, attempt.outcome.value
+    result = result_of(variant, exercise.cases[attempt.number])
+    if attempt.right:
+        return is_right(exercise, result, attempt.number)
+    return value is result if value is None or result is None else same(exercise, value, result)

@@ -1,387 +1,234 @@
-"""The small edits that undo common slips in code, each with what to tell the student."""
+"""The small edits that undo common slips in code. Most are nonsense: only running them tells."""
 
 import ast
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import copy
-from dataclasses import dataclass
-from operator import attrgetter
-from typing import Any
+from textwrap import dedent, indent
+from typing import Any, NamedTuple
 
-from labkit.checker.diagnosis.rewriting import COUNTER
 from labkit.checker.source import name_called
 
-# By name: what is wrong, and what to do. The first are the least likely to help by chance.
-KINDS = {
-    "return-in-loop": (
-        "`return` is inside a loop",
-        "It ends the function on the first turn. Indent it less, so that it comes after the loop.",
-    ),
-    "overwritten-total": (
-        "A total is replaced where it should grow",
-        "To add to it, write `+=`, with the plus sign first.",
-    ),
-    "shared-rows": (
-        "All the rows are one and the same list",
-        "`[row] * n` does not copy the row. Make each row separately, or use `np.zeros`.",
-    ),
-    "shared-array": ("Two names stand for one array", "`a = b = ...` makes only one. Make two."),
-    "belongs-in-loop": (
-        "A line runs once where it should run on every turn of a loop",
-        "Move it inside the loop.",
-    ),
-    "belongs-outside-loop": (
-        "A line runs on every turn of a loop where it should run once",
-        "Move it out of that loop.",
-    ),
-    "brackets": (
-        "Operations happen in the wrong order",
-        "Use brackets to show which part must be worked out first.",
-    ),
-    "wrong-axis": (
-        "A step works along the wrong axis",
-        "`axis=0` gives one value for each column, `axis=1` one for each row, and no `axis` one "
-        "for the whole array.",
-    ),
-    "wrong-size": (
-        "The wrong size is used",
-        "Which array, and which of its sizes, is needed here? `len(a)` and `a.shape[0]` count "
-        "rows; `a.shape[1]` counts columns.",
-    ),
-    "fixed-size": (
-        "A fixed number stands where a size is needed",
-        "The size is not always {}. Take it from an argument: `len(a)` counts rows, and "
-        "`a.shape[1]` counts columns.",
-    ),
-    "off-by-one": (
-        "A limit or an index is off by one",
-        "Counting starts at 0. `range(a, b)` and the slice `a:b` stop just before `b`.",
-    ),
-    "wrong-comparison": (
-        "A comparison is wrong",
-        "Check its direction, and what should happen when the two sides are equal.",
-    ),
-    "wrong-operator": ("An operator is wrong", "You need `{}` there."),
-    "wrong-function": ("The wrong function is called", "You need `{}` there."),
-    "transpose": (
-        "A matrix is the wrong way round",
-        "Write down the shapes: `@` takes (a, b) and (b, c) to (a, c), and `.T` swaps the two.",
-    ),
-    "needs-column": (
-        "A vector lies along the wrong axis",
-        "NumPy treats a vector as a row. `v[:, None]` makes it a column.",
-    ),
-    "swapped": ("Two things are in the wrong order", "Exchange them."),
-    "missing-step": ("A step is missing", "This value needs {}."),
-    "extra-step": ("There is a step too many", "Leave out {}."),
-    "wrong-number": ("A number is wrong", "You need `{}` in its place."),
-    "needs-infinity": (
-        "A number stands where infinity is needed",
-        "Real values can go beyond any number that you choose. Use `np.inf`.",
-    ),
-    "wrong-variable": ("The wrong variable is used", "You need `{}` there."),
-}
-TELLTALE = list(KINDS)[: list(KINDS).index("wrong-axis")]
-DRASTIC = ["missing-step", "extra-step", "wrong-number", "needs-infinity", "wrong-variable"]
 
-_SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//"}
-_SIGNS |= {ast.MatMult: "@", ast.Pow: "**"}
-_LEVELS = {ast.Add: 0, ast.Sub: 0, ast.Pow: 2}  # the others are 1
-_OPERATORS: dict[type, list[Any]] = {
-    ast.Add: [ast.Sub],
-    ast.Sub: [ast.Add],
-    ast.Mult: [ast.MatMult, ast.Div],
-    ast.Div: [ast.FloorDiv, ast.Mult],
-    ast.FloorDiv: [ast.Div],
-    ast.MatMult: [ast.Mult],
-    ast.BitXor: [ast.Pow],
-}
-_COMPARISONS: dict[type, list[Any]] = {
-    ast.Lt: [ast.LtE, ast.Gt],
-    ast.LtE: [ast.Lt, ast.GtE],
-    ast.Gt: [ast.GtE, ast.Lt],
-    ast.GtE: [ast.Gt, ast.LtE],
-    ast.Eq: [ast.NotEq],
-    ast.NotEq: [ast.Eq],
-    ast.In: [ast.NotIn],
-    ast.NotIn: [ast.In],
-}
-_FAMILIES = "min max,argmin argmax,min argmin,max argmax,sort argsort,sum mean,any all,zeros ones"
-_FAMILIES += ",floor ceil round,int round,minimum maximum,max maximum,log log2 log10,append extend"
-_FAMILIES += ",hstack vstack,std var,eig eigh,sum cumsum"
-_REDUCTIONS = {"sum", "mean", "min", "max", "argmin", "argmax", "any", "all", "norm", "repeat"}
-
-Found = Iterator[tuple[str, Any, str]]  # the kind, the new node, and a detail for the advice
+def titles() -> dict[str, str]:
+    """Each kind of edit, in the order of trying. A title tells what the edit changes, not why."""
+    return {
+        "return-in-loop": "`return` is inside a loop, so the loop ends on its first turn.",
+        "overwritten-total": "A value is replaced where it should grow.",
+        "shared-rows": "`[row] * n` holds the same row n times, and not n rows.",
+        "not-filled": "`np.empty` holds whatever was in the memory before, and not zeros.",
+        "result-dropped": "A line works out a value, and does not store it.",
+        "misplaced-line": "A line is on the wrong side of a loop.",
+        "best-never-updated": "The best value so far is never updated.",
+        "wrong-loop": "A loop runs over the wrong thing.",
+        "brackets": "The brackets are in the wrong place.",
+        "wrong-axis": "A step works along the wrong axis.",
+        "wrong-size": "The wrong size is used.",
+        "off-by-one": "A limit is wrong. `range(a, b)` and the slice `a:b` stop just before `b`.",
+        "wrong-operator": "An operator is wrong.",
+        "wrong-function": "The wrong function is called.",
+        "transpose": "A matrix is the wrong way round.",
+        "needs-column": "A vector is used as a row where a column is needed.",
+        "swapped": "Two things are in the wrong order.",
+        "wrong-variable": "The wrong variable is used.",
+        "wrong-number": "A number is wrong.",
+        "needs-item": "A whole sequence is used where one of its items is needed.",
+        "extra-step": "A line does something that it should not.",
+    }
 
 
-@dataclass
-class Edit:
-    """A new value for one field of a node. `place` is the code that the student is shown."""
+OF_PYTHON = set(list(titles())[: list(titles()).index("brackets")])  # not slips in the subject
 
+# Any one of a group may have been written for another.
+_OPERATORS = "Add Sub,Mult MatMult Div Pow,Div FloorDiv,BitXor Pow,And Or,Lt LtE Gt GtE,Eq NotEq"
+_FUNCTIONS = "min max,argmin argmax,min argmin,max argmax,sort argsort,sum mean,any all,zeros ones"
+_FUNCTIONS += ",floor ceil round,int round,min minimum,max maximum,log log2 log10,append extend"
+_FUNCTIONS += ",hstack vstack,std var,eig eigh,sum cumsum,empty zeros"
+_WITH_AXIS = {"sum", "mean", "min", "max", "argmin", "argmax", "any", "all", "norm", "repeat"}
+
+Found = Iterator[tuple[str, str]]  # the kind of edit, and the code that replaces a node
+
+
+class Edit(NamedTuple):
     kind: str
-    place: Any
-    holder: ast.AST
-    field: str
-    value: Any
-    detail: str = ""
-    new_node: Any = None  # what stands for `place` afterwards, unless whole lines move
-
-    def is_at(self, other: "Edit") -> bool:
-        spot = attrgetter("lineno", "col_offset", "end_lineno", "end_col_offset")
-        return spot(self.place) == spot(other.place)
-
-    @contextmanager
-    def applied(self) -> Iterator[None]:
-        before = getattr(self.holder, self.field)
-        setattr(self.holder, self.field, self.value)
-        try:
-            yield
-        finally:
-            setattr(self.holder, self.field, before)
+    lines: list[str]  # the whole cell afterwards
+    advice: str
 
 
-def edits_of(function: ast.FunctionDef, axes: dict[str, int]) -> list[Edit]:
-    """Every edit, in the order of `KINDS`. `axes` gives each argument's number of axes."""
+def edits_of(function: ast.FunctionDef, lines: list[str], axes: list[int]) -> list[Edit]:
+    """Every edit to a function in a cell of these lines. Its arguments have `axes` axes."""
     nodes = [node for statement in function.body for node in ast.walk(statement)]
+    arguments = {each.arg: count for each, count in zip(function.args.args, axes, strict=False)}
     stored = [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-    names = list(dict.fromkeys([*axes, *stored]))
-    sizes = [f"len({name}{'[0]' * axis})" for name, n in axes.items() for axis in range(min(n, 2))]
-    looped = {n for loop in nodes if isinstance(loop, ast.For | ast.While) for n in ast.walk(loop)}
-    barred = _barred_names(nodes)
-    edits = []
-    for holder in [function, *nodes]:
-        for field, old in ast.iter_fields(holder):
-            if isinstance(old, list) and old and isinstance(old[0], ast.stmt):
-                for kind, place, block in _block_edits(old):
-                    edits.append(Edit(kind, place, holder, field, block))
-            for node in old if isinstance(old, list) else [old]:
-                if not isinstance(node, ast.expr | ast.stmt) or _is_counter(node):
-                    continue
-                place = holder if isinstance(node, ast.Constant | ast.Name) else node
-                place = place if hasattr(place, "lineno") and not _is_counter(place) else node
-                for kind, new, detail in _node_edits(node, holder, names, sizes):
-                    if kind == "overwritten-total" and node not in looped:
-                        continue
-                    if kind == "wrong-variable" and {detail, ast.unparse(node)} & barred[node]:
-                        continue
-                    if not hasattr(new, "lineno"):
-                        ast.copy_location(new, node)
-                    ast.fix_missing_locations(new)
-                    value = [new if n is node else n for n in old] if old is not node else new
-                    edits.append(Edit(kind, place, holder, field, value, detail, new))
-    order = list(KINDS)
+    names = list(dict.fromkeys([*arguments, *stored]))
+    sizes = [f"len({name})" if count else name for name, count in arguments.items()]
+    sizes += [f"len({name}[0])" for name, count in arguments.items() if count > 1]
+    edits = [edit for holder in [function, *nodes] for edit in _moves(holder, lines)]
+    pairs: list[Any] = [(each, node) for each in nodes for node in ast.iter_child_nodes(each)]
+    fixed = _stored_whole(nodes)
+    for holder, node in [(function, line) for line in function.body] + pairs:
+        for kind, code in _replacements(node, holder, [] if node in fixed else names, sizes):
+            first, last = node.lineno - 1, (node.end_lineno or 0) - 1
+            before = lines[first].encode()[: node.col_offset].decode()  # Python counts bytes
+            new = before + code + lines[last].encode()[node.end_col_offset :].decode()
+            old = " ".join(line.strip() for line in lines[first : last + 1])
+            advice = f"In line {first + 1}, write `{new.strip()}` in place of `{old}`."
+            edits.append(Edit(kind, [*lines[:first], new, *lines[last + 1 :]], advice))
+    order = list(titles())
     return sorted(edits, key=lambda edit: order.index(edit.kind))
 
 
-def _barred_names(nodes: list[ast.AST]) -> defaultdict[ast.AST, set[str]]:
-    """For each node, the names that must not be exchanged there, lest a list hold itself."""
-    stores: dict[ast.AST, ast.AST] = {}
-    barred: defaultdict[ast.AST, set[str]] = defaultdict(set)
+def _stored_whole(nodes: list[ast.AST]) -> set[ast.AST]:
+    """The names of `a.append(b)` and `a[i] = b`. An edit there could make a list hold itself."""
+    found: set[ast.AST] = set()
     for node in nodes:
         match node:
-            case (
-                ast.Call(func=ast.Attribute(value=into, attr="append" | "extend" | "insert"))
-                | ast.Assign(targets=[ast.Subscript(value=into)])
-                | ast.AugAssign(target=into, value=ast.List())
-            ):
-                stores[node] = into
-    filled = {ast.unparse(into).partition("[")[0] for into in stores.values()}
-    for store in stores:
-        for inner in ast.walk(store):
-            barred[inner] |= filled
-    return barred
+            case ast.Call(ast.Attribute(a, "append"), [b]) | ast.Assign([ast.Subscript(a)], b):
+                found |= {a, b}
+    return found
 
 
-def _block_edits(block: list[Any]) -> Iterator[tuple[str, Any, list[Any]]]:
-    """Lines that are indented too much or too little, or that come in the wrong order."""
-    for i, line in enumerate(block):
-        before, after = block[:i], block[i + 1 :]
-        if isinstance(line, ast.Assign) and len(line.targets) > 1:
-            each = [_with(line, targets=[target]) for target in line.targets]
-            yield "shared-array", line, [*before, *each, *after]
-        if after and all(isinstance(s, ast.Assign | ast.Expr | ast.If) for s in (line, after[0])):
-            both = copy(line)
-            both.end_lineno = after[0].end_lineno
-            yield "swapped", both, [*before, after[0], line, *after[1:]]
-        if not isinstance(line, ast.For | ast.While):
+def _moves(holder: Any, lines: list[str]) -> Iterator[Edit]:
+    """For the statements in `holder`: lines that are indented too much or too little."""
+
+    def moved(kind: str, line: Any, after: int, like: Any, advice: str) -> Edit:
+        text = dedent("".join(lines[line.lineno - 1 : line.end_lineno])).rstrip() + "\n"
+        new = ["" if line.lineno <= n <= line.end_lineno else old for n, old in enumerate(lines, 1)]
+        new.insert(after, "\n" + indent(text, lines[like.lineno - 1][: like.col_offset]))
+        return Edit(kind, new, f"Line {line.lineno} is `{text.splitlines()[0]}`. {advice}")
+
+    block = holder.body if isinstance(holder, ast.stmt) and hasattr(holder, "body") else []
+    for i, loop in enumerate(block):
+        if not isinstance(loop, ast.For | ast.While):
             continue
-        first, last = line.body[0], line.body[-1]
-        if len(line.body) > 1:
-            kind = "return-in-loop" if isinstance(last, ast.Return) else "belongs-outside-loop"
-            yield kind, last, [*before, _with(line, body=line.body[:-1]), last, *after]
-            rest = _with(line, body=line.body[1:])
-            yield "belongs-outside-loop", first, [*before, first, rest, *after]
-        if after and not isinstance(after[0], ast.Return):
-            longer = _with(line, body=[*line.body, after[0]])
-            yield "belongs-in-loop", after[0], [*before, longer, *after[1:]]
-        for start in (s for s in before if isinstance(s, ast.Assign)):
-            yield "belongs-in-loop", start, [*before, _with(line, body=[start, *line.body]), *after]
+        first, last, start, end = loop.body[0], loop.body[-1], loop.lineno, loop.end_lineno or 0
+        kind = "return-in-loop" if isinstance(last, ast.Return) else "misplaced-line"
+        yield moved(kind, last, end, loop, f"Indent it only as far as line {start}.")
+        yield moved("misplaced-line", first, start - 1, loop, f"Move it above line {start}.")
+        for line in block[i + 1 : i + 2]:
+            yield moved("misplaced-line", line, end, first, "Indent it into the loop above it.")
+        for line in (line for line in block[:i] if isinstance(line, ast.Assign)):
+            advice = f"Move it into the loop, just under line {start}."
+            yield moved("misplaced-line", line, first.lineno - 1, first, advice)
 
 
-def _node_edits(node: Any, holder: Any, names: list[str], sizes: list[str]) -> Found:
-    if isinstance(node, ast.stmt):
-        yield from _statement_edits(node)
+def _replacements(node: Any, holder: Any, names: list[str], sizes: list[str]) -> Found:
+    if not isinstance(node, ast.expr | ast.stmt) or node is getattr(holder, "func", None):
         return
     if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
         return
+    for other in _others(type(getattr(node, "op", None)).__name__, _OPERATORS):
+        yield "wrong-operator", _with(node, op=getattr(ast, other)())
+    if isinstance(node, ast.stmt):
+        yield from _of_statement(node, holder)
+        return
+    code = ast.unparse(node)
     match node:
         case ast.BinOp():
-            yield from _arithmetic_edits(node)
+            yield from _of_arithmetic(node)
         case ast.Call():
-            yield from _call_edits(node)
+            yield from _of_call(node)
         case ast.Compare(ops=[op]):
-            for other in _COMPARISONS.get(type(op), []):
-                yield "wrong-comparison", _with(node, ops=[other()]), ""
-        case ast.BoolOp(op=op):
-            other, word = (ast.Or, "or") if isinstance(op, ast.And) else (ast.And, "and")
-            yield "wrong-operator", _with(node, op=other()), word
-        case ast.UnaryOp(op=ast.USub() | ast.Not() as op, operand=operand):
-            yield "extra-step", operand, "`not`" if isinstance(op, ast.Not) else "the minus sign"
-        case ast.Attribute(attr="T", value=value):
-            yield "transpose", value, ""
-        case ast.Tuple(elts=[first, second]):
-            yield "swapped", _with(node, elts=[second, first]), ""
-        case ast.Slice():
-            for field in ("lower", "upper"):
-                if limit := getattr(node, field):
-                    for new in (*_one_off(limit), None):
-                        yield "off-by-one", _with(node, **{field: new}), ""
-        case ast.Constant(value=int() | float() as value) if not isinstance(holder, ast.keyword):
-            if isinstance(value, int) and value > 2:  # such as the size of the lesson's own data
-                yield from (("fixed-size", _expression(size), str(value)) for size in sizes)
-            for number in dict.fromkeys([value + 1, value - 1, 0, -1, 2]):
-                if number != value:
-                    yield "wrong-number", ast.Constant(number), f"{number:g}"
-            if not isinstance(getattr(holder, "op", None), ast.Div):
-                yield "needs-infinity", ast.Constant(float("inf")), ""
-        case ast.Name(id=name) if name in names:
-            for other in names:
-                if other != name:
-                    yield "wrong-variable", ast.Name(other, ast.Load()), other
-    match node:
-        case (
-            ast.Call(func=ast.Name(id="len"))
-            | ast.Subscript(value=ast.Attribute(attr="shape"))
-            | ast.Attribute(attr="size")
-        ) if not isinstance(holder, ast.Compare):
-            yield from (("wrong-size", _expression(size), "") for size in sizes)
-        case _ if name_called(holder) == "range":
-            yield from (("wrong-size", _expression(size), "") for size in sizes)
-    if isinstance(node, ast.Name | ast.Call | ast.BinOp | ast.Subscript):
-        yield from _operand_edits(node, holder)
+            for other in _others(type(op).__name__, _OPERATORS):
+                yield "wrong-operator", _with(node, ops=[getattr(ast, other)()])
+        case ast.UnaryOp(operand=value) | ast.Attribute(value, "T"):
+            yield "transpose" if code.endswith(".T") else "extra-step", ast.unparse(value)
+        case ast.Tuple([first, second]):
+            yield "swapped", f"({ast.unparse(second)}, {ast.unparse(first)})"
+        case ast.Subscript(ast.Subscript()):
+            yield "brackets", code.replace("][", ", ")
+        case ast.Constant(int() | float() as value) if not isinstance(holder, ast.keyword):
+            yield from (("wrong-size", size) for size in sizes if value > 2)  # such as 28
+            yield from (("wrong-number", f"{n:g}") for n in (value + 1, value - 1, 0, -1, 2))
+            if not isinstance(holder, ast.BinOp):
+                yield "wrong-number", "np.inf"
+        case ast.Name(name) if name not in ("np", "math"):
+            yield from (("wrong-variable", other) for other in names if other != name)
+    if isinstance(holder, ast.Slice) or name_called(holder) == "range":
+        for limit in (f"{code} + 1", f"{code} - 1"):
+            yield "off-by-one", limit.replace(" + 1 - 1", "").replace(" - 1 + 1", "")
+    if name_called(node) == "len" or ".shape[" in code[-10:] or name_called(holder) == "range":
+        yield from (("wrong-size", size) for size in sizes)
+    if node is getattr(holder, "iter", None):
+        yield from (("wrong-loop", f"range({size})") for size in (code, f"len({code})"))
+        if isinstance(node, ast.Tuple):
+            yield "wrong-loop", f"zip{code}"
+    elif isinstance(node, ast.Name | ast.Call | ast.BinOp | ast.Subscript):
+        code = f"({code})" if isinstance(node, ast.BinOp) else code
+        if isinstance(getattr(holder, "op", 0), ast.MatMult) or name_called(holder) in (
+            "dot",
+            "cov",
+        ):
+            yield "transpose", f"{code}.T"
+        elif isinstance(holder, ast.BinOp):
+            yield "needs-column", f"{code}[:, None]"
+        if (
+            isinstance(holder, ast.BinOp | ast.Assign | ast.Return)
+            or name_called(node) == "nonzero"
+        ):
+            yield from (("needs-item", f"{code}[{index}]") for index in (0, -1))
 
 
-def _operand_edits(node: ast.expr, holder: Any) -> Found:
-    """What a value may lack, judging by where it is used."""
-    if node is getattr(holder, "func", None):
-        return
-    op, called = getattr(holder, "op", None), name_called(holder)
-    if isinstance(op, ast.MatMult) or called in ("dot", "matmul", "cov"):
-        yield "transpose", _expression("_.T", node), ""
-    if isinstance(holder, ast.BinOp) and isinstance(op, ast.Add | ast.Sub | ast.Mult | ast.Div):
-        yield "needs-column", _expression("_[:, None]", node), ""
-    if called == "exp":
-        yield "missing-step", _expression("-_", node), "a minus sign"
-    if called in ("sum", "mean") or isinstance(holder, ast.AugAssign):
-        yield "missing-step", _expression("_ ** 2", node), "to be squared"
-    if isinstance(holder, ast.Assign | ast.Return) and not isinstance(node, ast.Name):
-        yield "missing-step", _expression("_ ** 0.5", node), "a square root"
-
-
-def _statement_edits(node: ast.stmt) -> Found:
-    match node:
-        case ast.Assign(targets=[ast.Name() | ast.Subscript() as target], value=value):
+def _of_statement(line: ast.stmt, holder: Any) -> Found:
+    code = ast.unparse(line)
+    match line:
+        case ast.Assign([_], value) if not isinstance(holder, ast.FunctionDef):
             if not isinstance(value, ast.List):
-                yield "overwritten-total", ast.AugAssign(target, ast.Add(), value), ""
-        case ast.AugAssign(op=op):
-            for other in _OPERATORS.get(type(op), []):
-                yield "wrong-operator", _with(node, op=other()), _SIGNS[other] + "="
+                yield "overwritten-total", code.replace(" = +", " = ").replace(" = ", " += ", 1)
+            if isinstance(test := getattr(holder, "test", None), ast.Compare):
+                left, right = ast.unparse(test.left), ast.unparse(test.comparators[0])
+                yield "best-never-updated", f"{code}; {right} = {left}"
+                yield "best-never-updated", f"{code}; {left} = {right}"
+        case ast.Expr(ast.Compare()):
+            yield "result-dropped", code.replace(" == ", " = ", 1)
+        case ast.Expr(value):
+            for name in (node.id for node in ast.walk(value) if isinstance(node, ast.Name)):
+                yield "result-dropped", f"{name} = {code}"
 
 
-def _arithmetic_edits(node: ast.BinOp) -> Found:
+def _of_arithmetic(node: ast.BinOp) -> Found:
     left, op, right = node.left, node.op, node.right
     if isinstance(op, ast.Mult) and isinstance(left, ast.List) and len(left.elts) == 1:
-        yield "shared-rows", _expression("[_ for __ in range(_)]", left.elts[0], right), ""
-        return
-    if isinstance(left, ast.BinOp) and _grouping_matters(left, node):
-        yield "brackets", ast.BinOp(left.left, left.op, ast.BinOp(left.right, op, right)), ""
-    if isinstance(right, ast.BinOp) and _grouping_matters(node, right):
-        yield "brackets", ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right), ""
+        yield "shared-rows", f"[{ast.unparse(left.elts[0])} for _ in range({ast.unparse(right)})]"
+    if isinstance(left, ast.BinOp):
+        yield "brackets", _with(left, right=ast.BinOp(left.right, op, right))
+    if isinstance(right, ast.BinOp):
+        yield "brackets", _with(right, left=ast.BinOp(left, op, right.left))
     if isinstance(op, ast.Pow) and isinstance(left, ast.Call) and left.args:  # sum(a) ** 2
-        yield "brackets", _with(left, args=[_with(node, left=left.args[0]), *left.args[1:]]), ""
-    is_two = isinstance(right, ast.Constant) and right.value in (2, 0.5)
-    for other in _OPERATORS.get(type(op), []) + [ast.Pow] * (is_two and isinstance(op, ast.Mult)):
-        yield "wrong-operator", _with(node, op=other()), _SIGNS[other]
+        yield "brackets", _with(left, args=[ast.BinOp(left.args[0], op, right), *left.args[1:]])
     if isinstance(op, ast.Sub | ast.Div | ast.FloorDiv | ast.MatMult):
-        yield "swapped", _with(node, left=right, right=left), ""
-    if type(op) in _SIGNS:
-        yield "extra-step", left, f"`{_SIGNS[type(op)]} {ast.unparse(right)}`"
+        yield "swapped", _with(node, left=right, right=left)
+    yield "extra-step", ast.unparse(left)
 
 
-def _call_edits(node: ast.Call) -> Found:
-    name, args = name_called(node), node.args
-    is_method = isinstance(node.func, ast.Attribute)
-    for family in map(str.split, _FAMILIES.split(",")):
-        for other in family if name in family else []:
-            if other != name:
-                func = _with(node.func, **{"attr" if is_method else "id": other})
-                yield "wrong-function", _with(node, func=func), other
-    if name in _REDUCTIONS and is_method:
-        others = [keyword for keyword in node.keywords if keyword.arg != "axis"]
+def _of_call(node: ast.Call) -> Found:
+    name, args, called = name_called(node), node.args, ast.unparse(node.func)
+    for other in [name, *_others(name, _FUNCTIONS)]:
+        for new in dict.fromkeys([called.removesuffix(name) + other, f"np.{other}"]):
+            if new != called and ("." not in called or called[:5] == "math." or other != name):
+                kind = "not-filled" if name == "empty" else "wrong-function"
+                yield kind, _with(node, func=ast.Name(new))
+    if name in _WITH_AXIS and "." in called:
+        named = [keyword for keyword in node.keywords if keyword.arg != "axis"]
         by_place = name != "repeat" and bool(args) and isinstance(args[-1], ast.Constant)
-        for axis in (0, 1, 2, None):
-            keywords = [*others, ast.keyword("axis", ast.Constant(axis))]
+        for axis in ([], *([ast.keyword("axis", ast.Constant(n))] for n in (1, 0, 2))):
             yield (
                 "wrong-axis",
-                _with(node, args=args[: len(args) - by_place], keywords=keywords),
-                "",
+                _with(node, args=args[: len(args) - by_place], keywords=axis + named),
             )
-    elif name in ("sum", "min", "max") and len(args) == 1:
-        yield "wrong-function", _with(node, func=_expression(f"np.{name}")), f"np.{name}"
-    if name == "range":
-        for i, limit in enumerate(args[:2]):
-            for new in _one_off(limit):
-                yield "off-by-one", _with(node, args=[*args[:i], new, *args[i + 1 :]]), ""
-    elif len(args) > 1:
-        for i in range(len(args) - 1):
-            yield "swapped", _with(node, args=[*args[:i], args[i + 1], args[i], *args[i + 2 :]]), ""
+    for i in range(len(args) - 1):
+        yield "swapped", _with(node, args=[*args[:i], args[i + 1], args[i], *args[i + 2 :]])
     if name not in ("len", "range") and (len(args) == 1 or (name == "round" and args)):
-        yield "extra-step", args[0], f"`{name}`"
+        yield "extra-step", ast.unparse(args[0])
     for keyword in node.keywords:
-        if keyword.arg != "axis":
-            others = [other for other in node.keywords if other is not keyword]
-            yield "extra-step", _with(node, keywords=others), f"`{ast.unparse(keyword)}`"
+        yield "extra-step", _with(node, keywords=[k for k in node.keywords if k is not keyword])
 
 
-def _one_off(node: ast.expr) -> list[ast.expr]:
-    return [ast.BinOp(node, op, ast.Constant(1)) for op in (ast.Add(), ast.Sub())]
+def _others(name: str, groups: str) -> list[str]:
+    found = (group.split() for group in groups.split(",") if name in group.split())
+    return [other for group in found for other in group if other != name]
 
 
-def _grouping_matters(first: ast.BinOp, second: ast.BinOp) -> bool:
-    """Whether brackets can change the value of `a first b second c`."""
-    levels = {_LEVELS.get(type(node.op), 1) for node in (first, second)}
-    return len(levels) > 1 or isinstance(first.op, ast.Div | ast.Sub)
-
-
-def _is_counter(node: Any) -> bool:
-    return (
-        isinstance(node, ast.Call) and getattr(getattr(node.func, "value", 0), "id", 0) == COUNTER
-    )
-
-
-def _with(node: Any, **fields: Any) -> Any:
-    changed = copy(node)
-    vars(changed).update(fields)
-    return changed
-
-
-def _expression(pattern: str, *fillings: ast.expr) -> ast.expr:
-    """`pattern` as a tree, with each `_` replaced by the next filling."""
-    waiting = list(fillings)
-
-    class Fill(ast.NodeTransformer):
-        def visit_Name(self, node: ast.Name) -> ast.expr:
-            return waiting.pop(0) if node.id == "_" else node
-
-    return Fill().visit(ast.parse(pattern, mode="eval").body)
+def _with(node: Any, **fields: Any) -> str:
+    """The code of `node` with these fields changed."""
+    vars(changed := copy(node)).update(fields)
+    return ast.unparse(changed)

@@ -1,18 +1,14 @@
 """What every way of finding a mistake needs: quick calls, and how much a match proves."""
 
-import sys
+from collections.abc import Iterable
 from copy import deepcopy
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from labkit.checker.comparing import as_array, parts
+from labkit.checker.comparing import parts
 from labkit.checker.declaration import Case, Function, Mistake
 from labkit.checker.trial import Attempt, Trial
-
-MOST_CALLS = 150_000  # calls and returns in one search: about a tenth of a second
-CONVINCING = 3  # the weight of a match that chance does not explain
 
 
 class Finding(NamedTuple):
@@ -22,26 +18,17 @@ class Finding(NamedTuple):
     failure: Attempt | None
 
 
+def finding(name: str, title: str, details: str, failure: Attempt | None) -> Finding:
+    """`title` is the same for every student, so it can stand in a class summary."""
+    return Finding(Mistake(name, f"{title} {details}".strip(), title=title), failure)
+
+
 def result_of(function: Function, case: Case) -> Any:
     """The result on a copy of `case`, or None after an error. Call it only inside a `run`."""
     try:
         return function(*(a.copy() if isinstance(a, np.ndarray) else deepcopy(a) for a in case))
     except Exception:
         return None
-
-
-def affordable(function: Function, case: Case) -> int:
-    """How often a search may call something like `function` on `case`, and still feel instant.
-
-    It counts inner calls and reads no clock, so that the same answer always gets the same message.
-    """
-    calls = count(1)
-    sys.setprofile(lambda *_: next(calls))
-    try:
-        result_of(function, case)
-    finally:
-        sys.setprofile(None)
-    return MOST_CALLS // next(calls)
 
 
 def answered(attempts: list[Attempt]) -> list[Attempt]:
@@ -54,36 +41,33 @@ def numbers_in(value: Any) -> Any:
     return np.concatenate([array.ravel() for array in arrays]) if arrays else np.empty(0)
 
 
-def weight(value: Any) -> int:
-    """How much it proves to match this result: two functions may well both return 0, or 7."""
-    numbers = numbers_in(value)
-    numbers = numbers[np.isfinite(numbers)]
-    unusual = np.any(numbers * 120 % 1 > 1e-6) or len(set(numbers)) > 3 or np.any(numbers > 300)
-    return CONVINCING if unusual else 1
+def beyond_chance(values: Iterable[Any]) -> bool:
+    """Whether two functions that agree on these results do so for a reason.
+
+    They may well both return 0, or 7. So it takes three such results, or one unusual one.
+    """
+    count = 0
+    for numbers in map(numbers_in, values):
+        numbers = numbers[np.isfinite(numbers)]
+        unusual = np.any(numbers * 120 % 1 > 1e-6) or len(set(numbers)) > 3
+        count += 3 if unusual else bool(numbers.any())
+    return count >= 3
 
 
-def is_degenerate(value: Any, case: Case) -> bool:
-    """Whether a result is all zeros, or an argument unchanged. Many unrelated slips give those."""
-    numbers = numbers_in(value)
-    if numbers.size < 2:
-        return bool(numbers.size and not numbers.any())
-    return not numbers.any() or any(np.array_equal(numbers, numbers_in(a)) for a in case)
+def is_uint8(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype == np.uint8
 
 
-def as_arrays(case: Case) -> Case:
-    return tuple(map(as_array, case))
+def plain_attempts(trial: Trial) -> list[Attempt]:
+    """The attempts that are not of a rare kind, such as a blank image or a tie."""
+    tests = [mistake.only_when for mistake in trial.exercise.mistakes if mistake.only_when]
+    tests.append(lambda *case: any(map(is_uint8, case)))
+    kinds = np.array([[bool(test(*case)) for case in trial.exercise.cases] for test in tests])
+    rare = kinds[kinds.mean(axis=1) < 0.4].any(axis=0)
+    return [attempt for attempt in trial.attempts if not rare[attempt.number]]
 
 
-def has_uint8(case: Case) -> bool:
-    return any(isinstance(a, np.ndarray) and a.dtype == np.uint8 for a in case)
-
-
-def traps(trial: Trial) -> list[bool]:
-    """For each attempt, whether it is there to catch a rare slip, which may hide a plain one."""
-    cases = trial.exercise.cases[: len(trial.attempts)]
-    kinds = [mistake.only_when for mistake in trial.exercise.mistakes if mistake.only_when]
-    found = np.array(
-        [[bool(kind(*case)) for case in cases] for kind in kinds]
-        + [[has_uint8(case) for case in cases]]
-    )
-    return found[found.mean(axis=1) < 0.4].any(axis=0).tolist()
+def plainest_failure(trial: Trial) -> Attempt:
+    """The smallest plain case that raises an error, or else that fails."""
+    failures = [attempt for attempt in plain_attempts(trial) if not attempt.right]
+    return min(failures or trial.failures, key=lambda attempt: attempt.outcome.error is None)

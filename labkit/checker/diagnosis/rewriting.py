@@ -1,13 +1,11 @@
-"""Making a function from edited code, within a budget of turns and of memory.
+"""Making a function from edited code, which may loop for ever or take a pixel's value for a size.
 
-An edit may make a loop endless, or take a pixel's value for a size. No time limit can stop a
-single call that fills the memory, so such a call is refused before it starts.
+No time limit can stop one call that fills the memory, so such a call is refused before it starts.
+The limits are counts and not a clock, so that the same answer always gets the same message.
 """
 
 import ast
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from types import CodeType, FrameType, FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -15,156 +13,73 @@ import numpy as np
 from labkit.checker.declaration import Function, size_of
 from labkit.checker.source import name_called
 
-COUNTER = "_labkit_budget"
-_MOST_ENTRIES = 10**7  # made in one call: 80 MB of floats
+# The calls whose result can be far larger than their arguments.
+_MAKERS = "zeros ones empty full indices range arange linspace bincount permutation eye identity"
+_MAKERS += " repeat tile kron outer pad"
+_LARGEST_SIZE, _MOST_ENTRIES = 1000, 100_000
 _WHILE_COST = 100  # in turns of a `for` loop, which seldom fails to end
 
 
-def _largest(*values: Any) -> float:
-    return max(np.abs(np.asarray(v, float)).max(initial=0) for v in values if _is_numeric(v))
-
-
-def _product(shape: Any) -> float:
-    return float(np.prod(np.abs(np.asarray(shape, float))))
-
-
-# The calls whose result can be far larger than their arguments, and about how large it will be.
-_ENTRIES: dict[str, Callable[..., float]] = {
-    name: estimate
-    for names, estimate in {
-        "zeros ones empty full indices": lambda shape, *_: _product(shape),
-        "range arange linspace bincount permutation": _largest,
-        "eye identity": lambda *sizes: _largest(*sizes) ** 2,
-        "repeat": lambda array, times, *_: np.size(array) * _largest(times),
-        "tile": lambda array, times: np.size(array) * _product(times),
-        "kron outer": lambda first, second: np.size(first) * np.size(second),
-        "pad": lambda array, width, *_: _product(np.add(np.shape(array), 2 * _largest(width))),
-    }.items()
-    for name in names.split()
-}
-
-
-class _Budget:
-    """Counts, not a clock, so that the same answer always gets the same message."""
-
-    turns = 0
-    entries = 0.0
-
-    def maker(self, function: Function) -> Function:
-        """`function`, made to pay for its result first if it is one of `_ENTRIES`."""
-        estimate = _ENTRIES.get(getattr(function, "__name__", ""))
-        if estimate is None or getattr(function, "__module__", "") == "itertools":
-            return function
-        owner = getattr(function, "__self__", None)
-        own = [owner] if isinstance(owner, np.ndarray) else []  # as in `a.repeat(2)`
-
-        def make(*arguments: Any, **named: Any) -> Any:
-            sizes = [value for name, value in named.items() if name not in ("axis", "dtype")]
-            self._reserve(estimate(*own, *arguments, *sizes))
-            return function(*arguments, **named)
-
-        return make
-
-    def times(self, value: Any) -> Any:
-        """The n of `[0] * n` or of `2 ** n`."""
-        if isinstance(value, int | np.integer):
-            self._reserve(abs(float(value)))
-        return value
-
-    def test(self, value: Any) -> Any:
-        return self._spend(value, _WHILE_COST, sys._getframe(1))
-
-    def each(self, items: Iterable[Any]) -> Iterator[Any]:
-        frame = sys._getframe(1)
-        return (self._spend(item, 1, frame) for item in items)
-
-    def _spend(self, value: Any, cost: int, frame: FrameType) -> Any:
-        self.turns -= cost
-        if self.turns < 0:
-            raise RuntimeError("too many turns of a loop")
-        # An edit such as `a += a` doubles on every turn, and would soon fill the memory.
-        if any(map(_is_huge, frame.f_locals.values())):
-            raise RuntimeError("a variable grows without limit")
-        return value
-
-    def _reserve(self, entries: float) -> None:
-        self.entries -= entries
-        if not self.entries >= 0:  # NaN too
-            raise MemoryError("an array would be too large")
-
-
-def with_counters(tree: ast.Module) -> ast.Module:
-    """Put a counter into each loop of `tree`."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.While):
-            node.test = _counted("test", node.test)
-        elif isinstance(node, ast.For):
-            node.iter = _counted("each", node.iter)
-    return tree
-
-
-def code_of(tree: ast.Module) -> CodeType:
-    """The code of the one function that `tree` defines, with each large result paid for."""
-    guarded = [(node, field, getattr(node, field), how) for node, field, how in _makers(tree)]
-    try:
-        for node, field, part, method in guarded:
-            setattr(node, field, _counted(method, part))
-        constants = compile(tree, "<edited>", "exec").co_consts
-    finally:  # the next edit needs the tree as the student wrote it
-        for node, field, part, _ in guarded:
-            setattr(node, field, part)
+def code_of(source: str) -> CodeType:
+    """The code of the one function in `source`, with a guard in each loop and on each size."""
+    tree = ast.parse(source)
+    for node in list(ast.walk(tree)):
+        match node:
+            case ast.For() | ast.While():
+                cost = _WHILE_COST if isinstance(node, ast.While) else 1
+                node.body[:0] = ast.parse(f"_labkit_turn({cost}, locals())").body
+            case ast.Call(args=arguments) if name_called(node) in _MAKERS.split():
+                node.args = [
+                    each if type(each) is ast.Starred else _small(each) for each in arguments
+                ]
+                for part in [*node.keywords, node.func]:  # `shape=...`, and the `a` of `a.repeat`
+                    if isinstance(part, ast.keyword | ast.Attribute):
+                        part.value = _small(part.value)
+            case ast.BinOp(op=ast.Pow(), right=ast.Name()) | ast.BinOp(ast.List(), ast.Mult()):
+                node.right = _small(node.right)
+            case ast.BinOp(op=ast.Mult(), right=ast.List()):
+                node.left = _small(node.left)
+    constants = compile(ast.fix_missing_locations(tree), "<edited>", "exec").co_consts
     return [constant for constant in constants if isinstance(constant, CodeType)][-1]
 
 
 def define(code: CodeType, like: Function, namespace: dict[str, Any]) -> Function:
     """A function with this code and the defaults of `like`, which sees a copy of `namespace`."""
-    budget = _Budget()
-    function = FunctionType(
-        code, namespace | {COUNTER: budget}, None, like.__defaults__, like.__closure__
-    )
+    turns_left = 0
+
+    def turn(cost: int, variables: dict[str, Any]) -> None:
+        nonlocal turns_left
+        if (turns_left := turns_left - cost) < 0:
+            raise RuntimeError("too many turns of a loop")
+        if any(map(_is_huge, variables.values())):  # `a += a` doubles on every turn
+            raise MemoryError("a variable grows without limit")
 
     def call(*case: Any, **named: Any) -> Any:
-        budget.turns = _WHILE_COST * (20 + 2 * size_of(case))
-        budget.entries = _MOST_ENTRIES
+        nonlocal turns_left
+        turns_left = _WHILE_COST * (20 + 2 * size_of(case))
         return function(*case, **named)
 
+    namespace = namespace | {"_labkit_turn": turn, "_labkit_small": _refuse_large}
+    function = FunctionType(code, namespace, None, like.__defaults__, like.__closure__)
     return call
 
 
-def _makers(tree: ast.Module) -> Iterator[tuple[ast.AST, str, str]]:
-    """Each node that may make something large, its field to guard, and `_Budget`'s method."""
-    for node in ast.walk(tree):
-        match node:
-            case ast.Call() if name_called(node) in _ENTRIES:
-                yield node, "func", "maker"
-            case ast.BinOp(ast.List(), ast.Mult()) | ast.BinOp(op=ast.Pow(), right=ast.Name()):
-                yield node, "right", "times"
-            case ast.BinOp(op=ast.Mult(), right=ast.List()):
-                yield node, "left", "times"
+def _small(node: ast.expr) -> ast.expr:
+    return ast.Call(ast.Name("_labkit_small", ast.Load()), [node], [])
 
 
-def _is_numeric(value: Any) -> bool:
-    return np.asarray(value).dtype.kind in "buif" or isinstance(value, int)
+def _refuse_large(value: Any) -> Any:
+    items = value if isinstance(value, tuple | list) else [value]
+    sizes = [abs(float(item)) for item in items if isinstance(item, int | np.integer)]
+    entries = np.prod(sizes) if len(sizes) < 5 else 0  # a longer list is data, and no shape
+    if _is_huge(value) or max(sizes, default=0) > _LARGEST_SIZE or entries > _MOST_ENTRIES:
+        raise MemoryError("an array would be too large")
+    return value
 
 
-def _is_huge(value: Any) -> bool:
-    kind = type(value)
-    if kind is int:
+def _is_huge(value: Any, depth: int = 0) -> bool:
+    if type(value) in (list, tuple) and value:  # NumPy never ends reading a list that holds itself
+        return len(value) > _MOST_ENTRIES or depth > 9 or _is_huge(value[-1], depth + 1)
+    if type(value) is int:
         return value.bit_length() > 1000
-    if kind in (list, tuple):
-        return len(value) > 1e5 or _is_bottomless(value, 0) or _is_bottomless(value, -1)
-    return kind is np.ndarray and value.size > 1e5
-
-
-def _is_bottomless(value: Any, end: int) -> bool:
-    """Whether a list holds itself at this end. NumPy would never finish reading it."""
-    for _ in range(10):
-        if type(value) not in (list, tuple) or not value:
-            return False
-        value = value[end]
-    return True
-
-
-def _counted(method: str, node: ast.expr) -> ast.expr:
-    call = ast.Call(ast.Attribute(ast.Name(COUNTER, ast.Load()), method, ast.Load()), [node], [])
-    return ast.fix_missing_locations(ast.copy_location(call, node))
+    return type(value) is np.ndarray and value.size > _MOST_ENTRIES
