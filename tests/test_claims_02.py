@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 from scipy.ndimage import center_of_mass, gaussian_filter
 from scipy.spatial.distance import cdist
+from scipy.stats import norm
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from labkit import nearest_others, overlap_matrix, overlap_rate, retina_code
+from tests.executed import number, table_in
 
 
 @pytest.fixture(scope="module")
@@ -75,3 +78,40 @@ def test_the_commonest_confusions(mnist):
     counts = overlap_matrix(retina_code(mnist[0][:10_000], 10), mnist[1][:10_000])
     np.fill_diagonal(counts, 0)
     assert [divmod(i, 10) for i in np.argsort(-counts.ravel())[:3]] == [(4, 9), (5, 3), (2, 7)]
+
+
+def test_box_centring_wins_once_the_digits_are_moved(sample):
+    images, labels = sample
+    moved = [np.roll(image, i % 5 - 2, axis=1) for i, image in enumerate(images)]
+    boxed, whole = (
+        [rate(retina_code(each, size, center=center), labels) for each in (images, moved)]
+        for size, center in [(7, True), (15, False)]
+    )
+    assert whole[0] < boxed[0] == pytest.approx(boxed[1], abs=0.005)
+    assert boxed[1] < whole[1] - 0.01
+
+
+def test_the_same_two_retinas_lead_in_all_six_sets():
+    rates = np.array([[*map(number, row[1:])] for row in table_in("02_overlap_rate", "set")])
+    assert rates.argsort(axis=1)[:, :2].tolist() == [[3, 0]] * 6
+    assert (rates[:, 1] < rates[:, 2]).tolist() == [True] + [False] * 5
+
+
+def test_the_toys_bayes_error_is_16_percent_and_1nn_errs_on_22(random):
+    x = np.linspace(-8, 10, 1801)
+    first, second = norm.pdf(x, 0), norm.pdf(x, 2)
+    bayes = 0.01 * np.minimum(first, second).sum() / 2
+    limit_of_1nn = 0.01 * np.sum(first * second / (first + second))
+    assert (round(bayes, 2), round(limit_of_1nn, 2)) == (0.16, 0.22)
+    labels = np.arange(20_000) % 2
+    points = random.normal(2 * labels)[:, None]
+    assert overlap_rate(points, labels) == pytest.approx(limit_of_1nn, abs=0.01)
+    # Lesson 06: for normal classes, QDA is the Bayes classifier.
+    qda = QuadraticDiscriminantAnalysis().fit(points, labels)
+    assert 1 - qda.score(points, labels) == pytest.approx(bayes, abs=0.01)
+
+
+def test_a_better_classifier_of_four_features_stays_above_half_of_their_overlap(mnist):
+    codes, labels = retina_code(mnist[0][:22_000], 2), mnist[1][:22_000]
+    many = KNeighborsClassifier(50).fit(codes[2000:], labels[2000:])
+    assert 0.49 / 2 < 1 - many.score(codes[:2000], labels[:2000]) < 0.44

@@ -73,12 +73,6 @@ def test_without_l2_the_filters_are_smaller_and_the_decoder_grows(fit):
     assert free_encoder < 0.8 * encoder and free_decoder > 1.5 * decoder
 
 
-def test_a_low_target_trades_error_for_sparsity(fit, X):
-    low, free = fit(25, sparsity_target=0.02), fit(25, l2=0, sparsity_weight=0)
-    assert error(low, X[:5000]) > error(fit(25), X[:5000]) + 2
-    assert low.transform(X[:200]).mean() < 0.1 < free.transform(X[:200]).mean()
-
-
 def test_without_penalties_it_comes_close_to_pca_from_above(fit, X):
     assert 1 < error(fit(25, l2=0, sparsity_weight=0), X) / error(labkit.PCA(25).fit(X), X) < 1.05
 
@@ -105,3 +99,10 @@ def test_descent_overshoots_at_a_rate_of_2_but_not_at_0_8(fit, X):
     steepest = np.linalg.eigvalsh(2 / len(H) * H.T @ H).max()
     # Along the steepest direction, a step multiplies the distance to the minimum by this.
     assert abs(1 - 0.8 * steepest) < 1 < abs(1 - 2 * steepest)
+
+
+@pytest.mark.parametrize("size", [25, 32, 64])
+def test_no_size_beats_the_7_by_7_retina(fit, X, mnist, size):
+    images, labels = mnist[0][:10_000], mnist[1][:10_000]
+    of_retina = labkit.overlap_rate(labkit.retina_code(images, 7), labels)
+    assert labkit.overlap_rate(logit(fit(size).transform(X[:10_000])), labels) > of_retina

@@ -103,7 +103,7 @@ def test_kmeans_plus_plus_helps_on_the_toy_but_restarts_gain_more_on_the_digits(
 
 
 def test_blurred_centroids_tend_to_be_mixed(mnist):
-    X, y = labkit.retina_code(mnist[0][:10_000], 10), mnist[1][:10_000]
+    X, y = labkit.retina_code(mnist[0][:10_000], 15, center=False), mnist[1][:10_000]
     run = labkit.ClusterClassifier(50, random_state=0).fit(X, y)
     centroids, clusters = run.kmeans_.cluster_centers_, run.kmeans_.labels_
     greyness = (centroids * (1 - centroids)).sum(axis=1) / centroids.sum(axis=1)

@@ -1,7 +1,6 @@
 """Lesson 06's explanations, each put to an experiment that could refute it."""
 
 from functools import partial
-from itertools import combinations
 
 import numpy as np
 import pytest
@@ -12,12 +11,14 @@ from sklearn.neighbors import NearestCentroid
 
 import labkit
 from labkit import KNNClassifier, plots, widgets
+from labkit.checker.registry import all_exercises
 from tests.executed import number, table_in
 
 DIGITS = load_digits()
 TRAIN = DIGITS.data[1000:], DIGITS.target[1000:]
 SPARE = DIGITS.data[500:1000], DIGITS.target[500:1000]
 shown_table = partial(table_in, "06_knn_comparison")
+codes = partial(labkit.retina_code, rows=15, center=False)
 
 
 @pytest.mark.parametrize("seed", [0, 2, 3, 4, 5])
@@ -84,13 +85,13 @@ def test_in_the_explorer_a_larger_k_spoils_image_60_and_mends_image_81():
 
 def test_a_digit_that_leans_or_is_thin_or_thick_is_misread_more_often():
     images, labels = labkit.load_mnist()
-    model = KNNClassifier(1).fit(labkit.retina_code(images[:5000], 10), labels[:5000])
+    model = KNNClassifier(1).fit(codes(images[:5000]), labels[:5000])
     clean, truth = images[50_000:51_000], labels[50_000:51_000]
     shear = [[1, 0, 0], [0, 1, 0], [0, 0.4, 1]]
     leaning = ndimage.affine_transform(clean, shear, offset=(0, 0, -0.4 * 14), order=1)
     thin, thick = ndimage.grey_erosion(clean, (1, 2, 2)), ndimage.grey_dilation(clean, (1, 3, 3))
     as_written, *changed = (
-        model.score(labkit.retina_code(batch, 10), truth) for batch in (clean, leaning, thin, thick)
+        model.score(codes(batch), truth) for batch in (clean, leaning, thin, thick)
     )
     assert max(changed) < as_written - 0.02
 
@@ -101,57 +102,60 @@ def test_about_95_intervals_in_100_hold_the_true_error():
     assert holds.mean() == pytest.approx(0.95, abs=0.015)
 
 
-def test_small_ks_are_alike_and_pca_has_the_lowest_validation_error():
-    errors = {row[0]: [*map(number, row[1:8])] for row in shown_table("validation error")}
-    assert all(np.ptp(row[2::2]) < 0.4 for row in errors.values())
-    assert min(errors, key=lambda name: min(errors[name])) == "PCA"
+def test_the_cross_validation_example_is_as_worked_by_hand():
+    error_of = all_exercises()["cross_validation_error"].model
+    assert error_of(np.array([[0.0], [1.0], [5.0], [7.0]]), np.array([0, 0, 0, 1]), 1, 2) == 0.5
 
 
-def test_the_final_table_counts_the_axes_and_the_encoder():
-    rows = shown_table("features")
-    error = {(row[0].split()[0], row[1]): number(row[2]) for row in rows}
-    stored = {(row[0].split()[0], row[1]): number(row[3]) for row in rows}
-    names = ["pixels", "retina", "PCA", "autoencoder"]
-    expected = [50 * 784, 50 * 100, 50 * 56 + 56 * 100 + 100, 50 * 64 + 400 * 64 + 64]
-    assert [stored[name, "k-means"] for name in names] == expected
-    assert round(stored["pixels", "k-NN"] / stored["PCA", "k-NN"]) == 14
-    assert round(stored["pixels", "k-NN"] / stored["retina", "k-NN"]) == 8
-    assert min(names, key=lambda name: error[name, "k-means"]) == "pixels"
-    assert 3 * max(error[n, "k-NN"] for n in names) < min(error[n, "k-means"] for n in names)
+def test_the_final_table_has_the_reference_errors_and_counts_the_axes_and_the_encoder():
+    pixels, retina, pca, network = ([*map(number, row[1:])] for row in shown_table("description"))
+    assert pixels == [784, 3.18, 60_000 * 784]
+    assert retina == [225, 2.44, 60_000 * 225]
+    assert pca == [61, 2.29, 60_000 * 61 + 61 * 225 + 225]
+    assert network[2] == 60_000 * 64 + 225 * 64 + 64
+    assert round(pixels[2] / pca[2]) == 13
+    assert 0.2 < 1 - retina[1] / pixels[1] < 0.25
 
 
-def test_all_intervals_overlap_and_yet_one_paired_difference_is_significant():
-    wrong = [100 * number(row[2]) for row in shown_table("features") if row[1] == "k-NN"]
-    ranges = [labkit.error_interval(np.arange(10_000) < n, np.zeros(10_000, bool)) for n in wrong]
-    assert all(a[1] < b[2] and b[1] < a[2] for a, b in combinations(ranges, 2))
-    rows = shown_table("PCA against")
-    assert [row[0] for row in rows if number(row[3]) < 0.05] == ["autoencoder"]
-    # Were hard images not shared, only 3% of PCA's mistakes would be the other's too.
-    assert all(number(row[1]) < min(number(row[2]), 0.6 * wrong[2]) for row in rows)
+def test_only_the_retinas_gain_is_significant_and_hard_images_are_shared():
+    rows = shown_table("first")
+    assert [number(row[4]) < 0.05 for row in rows] == [True, False, False]
+    assert number(rows[0][2]) > number(rows[0][3])
+    # Each makes over 220 mistakes. Were hard images not shared, almost all would be its own.
+    assert all(number(row[3]) < 100 for row in rows)
 
 
-def test_fifty_clusters_beat_ten_without_the_test_set():
-    images, labels = labkit.load_mnist()
-    X, y = labkit.retina_code(images[:4000], 10), labels[:4000]
-    ten, fifty = (
-        labkit.ClusterClassifier(k, random_state=0).fit(X[:3000], y[:3000]) for k in (10, 50)
+def test_it_is_the_blur_that_lets_the_retina_beat_the_pixels(mnist):
+    images, labels = mnist[0][:4000], mnist[1][:4000]
+    blurred = ndimage.gaussian_filter(images.astype(float), (0, 0.8, 0.8))
+    sharp, soft, retina = (
+        labkit.overlap_rate(F.reshape(4000, -1), labels) for F in (images, blurred, codes(images))
     )
-    assert fifty.score(X[3000:], y[3000:]) > ten.score(X[3000:], y[3000:]) + 0.1
+    assert max(soft, retina) < sharp - 0.005
 
 
-def test_the_toy_makers_labels_are_best_spent_on_centroids():
-    images, labels = labkit.load_mnist()
-    X, y = labkit.retina_code(images[:12_000], 10), labels[:12_000]
-    centroids = labkit.KMeans(100, random_state=0).fit(X[:10_000]).cluster_centers_
-    named = KNNClassifier(1).fit(X[:10_000], y[:10_000]).predict(centroids)  # one label each
-    by_centroids = KNNClassifier(1).fit(centroids, named).score(X[10_000:], y[10_000:])
-    assert by_centroids > KNNClassifier(1).fit(X[:100], y[:100]).score(X[10_000:], y[10_000:]) + 0.1
+@pytest.mark.parametrize("seed", [1, 2])
+def test_at_equal_memory_centroids_beat_images_with_any_seed_and_only_50_labels(mnist, seed):
+    X, y = codes(mnist[0][:8000]), mnist[1][:8000]
+    X, y, new = X[2000:], y[2000:], (X[:2000], y[:2000])
+
+    def error(vectors, names):
+        return 1 - KNNClassifier(1).fit(vectors, names).score(*new)
+
+    def centroids(k, rows):
+        return labkit.KMeans(k, random_state=seed).fit(rows).cluster_centers_
+
+    some, unlabelled = np.random.default_rng(seed).choice(len(X), 50), centroids(50, X)
+    of_centroids = error(unlabelled, KNNClassifier(1).fit(X, y).predict(unlabelled))
+    by_digit = np.vstack([centroids(5, X[y == digit]) for digit in range(10)])
+    assert of_centroids == pytest.approx(1 / 5, abs=0.04)
+    assert error(X[some], y[some]) > of_centroids + 0.08
+    assert error(by_digit, np.repeat(range(10), 5)) < of_centroids - 0.05
 
 
-def test_knn_stands_between_lda_and_the_svm_and_near_qda():
+def test_lda_is_far_behind_knn_and_qda_and_the_svm_are_significantly_ahead():
     rows = shown_table("classifier")
     error, p = ({row[0]: number(row[column]) for row in rows} for column in (1, 2))
     assert error["LDA"] > 2 * error["k-NN"]
-    assert error["QDA"] == pytest.approx(error["k-NN"], abs=0.6)
-    assert error["SVM"] < error["k-NN"]
-    assert p["SVM"] < 0.05 < p["QDA"]
+    assert max(error["QDA"], error["SVM"]) < error["k-NN"]
+    assert max(p["QDA"], p["SVM"]) < 0.05

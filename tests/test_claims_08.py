@@ -217,11 +217,12 @@ def test_each_remedy_improves_what_the_lesson_says():
     assert real[1] + 1 < turned[1] < min(error, little[1]) - 1
 
 
-def test_the_closing_table_has_two_large_and_significant_gains():
+def test_labels_gain_significantly_and_the_hog_gains_most():
     rows = shown_table("description, classifier")
     errors = np.array([number(row[1]) for row in rows])
-    steps = sorted(1 + np.argsort(errors[1:] / errors[:-1])[:2])
-    assert [rows[step][0].split()[0] for step in steps] == ["learnt", "HOG"]
+    steps = 1 + np.argsort(errors[1:] / errors[:-1])[:2]
+    assert [rows[step][0].split()[0] for step in steps] == ["HOG", "learnt"]
     assert [rows[step][3] for step in steps] == ["below 0.001"] * 2
-    assert errors[4] < errors[3]  # the deep autoencoder and PCA
+    assert errors[3] < min(errors[1:3])  # the deep autoencoder, among those of 25 numbers
+    assert rows[4][0].startswith("uncentred retina") and errors[4] < errors[3] + 0.1
     assert len(rows) - 1 == 9  # the tests made
