@@ -1,9 +1,9 @@
-"""Marking a class of 100 on lesson 05, beside running each notebook from top to bottom."""
+"""Marking a class of 100 on lesson 05, and each lesson beside nbclient running every cell."""
 
-import csv
 import json
 import random
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -20,6 +20,7 @@ from labkit_tools.kernels import run_notebook
 
 LESSON = "05_kmeans_from_scratch.ipynb"
 CLASS_SIZE = 100
+N_COPIES = 2 * N_THREADS
 # An exercise, and a body for it that a student might write.
 WRONG = [
     ("to_vector", "return np.array(matrix).T.ravel()"),
@@ -29,7 +30,6 @@ WRONG = [
     ("nearest_center", "return min(distance(x, center) for center in centers)"),
     ("update_centers", "return [cluster_center(X, clusters, i) for i in range(len(centers))]"),
     ("inertia", "return sum(distance(x, centers[i]) for x, i in zip(X, clusters))"),
-    # This one reads the lesson's data, so the cells above it must be run in full.
     ("cluster_center", "return X_train[clusters == i].mean(axis=0)"),
     ("accuracy", "return 100 * np.mean(predicted == truth"),
 ]
@@ -65,28 +65,35 @@ def execute(path: Path) -> None:
     run_notebook(notebook, allow_errors=True, extra_arguments=["--log-level=ERROR"])
 
 
-def main() -> None:
-    with TemporaryDirectory() as name:
-        folder, output = Path(name), Path(name, "grades.csv")
-        write_class(folder)
-        command = [sys.executable, "-m", "labkit_tools", "grade", name, "--output", str(output)]
-        trust = ["--trust"] * (sys.platform != "linux")  # the notebooks are our own
-        start = time.perf_counter()
-        subprocess.run(command + trust, check=True, capture_output=True)
-        ours = time.perf_counter() - start
-        rows = list(csv.DictReader(output.read_text(encoding="utf-8-sig").splitlines()))
+def mark(folder: Path) -> float:
+    """The seconds that the command takes."""
+    output = ["--output", str(folder / "grades.csv")]
+    trust = ["--trust"] * (sys.platform != "linux")  # the notebooks are our own
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "labkit_tools", "grade", str(folder), *output, *trust]
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - start
 
-        sample = sorted(folder.glob("*.ipynb"))[:N_THREADS]
-        start = time.perf_counter()
+
+def side_by_side(lesson: Path) -> list[str]:
+    with TemporaryDirectory() as folder:
+        copies = [Path(shutil.copy(lesson, f"{folder}/{n}.ipynb")) for n in range(N_COPIES)]
+        ours, start = mark(Path(folder)), time.perf_counter()
         with ThreadPoolExecutor(N_THREADS) as pool:
-            list(pool.map(execute, sample))
+            list(pool.map(execute, copies))
         theirs = time.perf_counter() - start
+    each = [duration(seconds / N_COPIES) for seconds in (ours, theirs)]
+    return [lesson.stem[:2], *each, f"{theirs / ours:.1f}×", duration(100 * ours / N_COPIES)]
 
-    timed = [("labkit grade", len(rows), ours), ("nbclient, every cell", len(sample), theirs)]
+
+def main() -> None:
     print_table(
-        [f"lesson 05, {N_THREADS} at a time", "notebooks", "in all", "for each"],
-        [[way, n, duration(seconds), duration(seconds / n)] for way, n, seconds in timed],
+        [f"lesson, {N_THREADS} at a time", "labkit grade", "nbclient", "ratio", "so 100 take"],
+        [side_by_side(lesson) for lesson in sorted(NOTEBOOKS.glob("solutions/0*.ipynb"))],
     )
+    with TemporaryDirectory() as folder:
+        write_class(Path(folder))
+        print(f"A class of {CLASS_SIZE} with mistakes, lesson 05: {duration(mark(Path(folder)))}")
 
 
 if __name__ == "__main__":

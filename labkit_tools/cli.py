@@ -89,6 +89,15 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         help="score and rank each project on this hidden.csv, with the train.csv beside it",
     )
+    grade.add_argument(
+        "--data",
+        metavar="FILE",
+        type=Path,
+        nargs="+",
+        action="extend",
+        default=[],
+        help="the data files that you gave the class, which its notebooks read",
+    )
     grade.add_argument("--trust", action="store_true", help="run the notebooks with no sandbox")
     grade.set_defaults(run=_grade)
 
@@ -196,6 +205,7 @@ def _grade(options: argparse.Namespace) -> None:
         add=options.add,
         exercise_files=[path.expanduser().resolve() for path in options.exercises],
         hidden=options.hidden and options.hidden.expanduser(),
+        data=[path.expanduser() for path in options.data],
     )
 
 

@@ -1,7 +1,7 @@
 """A lesson's key figures and live explorers as slides for a projector, served by Voilà."""
 
-import ast
 import os
+import re
 import signal
 import webbrowser
 from pathlib import Path
@@ -13,13 +13,12 @@ from nbformat import NotebookNode, v4
 from voila.app import Voila
 
 from labkit.widgets.controls import DEMO_VARIABLE
-from labkit_tools.grading.statements import statements
 from labkit_tools.kernels import SERVER_OPTION
 from labkit_tools.slides import Slide, slides_of
 from labkit_tools.solved import shows_a_widget
 
 TEMPLATE = Path(__file__).parent / "templates" / "voila"
-ONLY_SHOW = ("labkit", "plots", "widgets")
+NEEDS_NOTHING = re.compile(r"widgets\.\w+\(\)")
 KEYS = ["→ or Page Down goes on", "← or Page Up goes back", "F5 fills the screen"]
 
 
@@ -70,27 +69,10 @@ def _under(heading: str, slide: Slide) -> NotebookNode:
 
 
 def _live(cell: NotebookNode, code_above: list[str]) -> list[NotebookNode]:
-    """The statements that `cell` depends on, silenced, and then `cell`."""
-    wanted = {name for each in statements(cell.source, "the widget") for name in each.reads}
-    needed: list[str] = []
-    for statement in reversed([each for code in code_above for each in statements(code, "above")]):
-        if (statement.writes | _changed_in_place(statement.tree)) & wanted:
-            wanted |= statement.reads
-            needed.insert(0, ast.unparse(statement.tree))
-    preparation = "\n".join(["%%capture", *needed, "pass"])
-    return [v4.new_code_cell(preparation), v4.new_code_cell(cell.source)]
-
-
-def _changed_in_place(statement: ast.AST) -> set[str]:
-    """`sizes`, for `sizes[0] = 1` or `sizes.append(2)`."""
-    names = set()
-    for node in [] if isinstance(statement, ast.FunctionDef) else ast.walk(statement):
-        match node:
-            case ast.Subscript(ast.Name(name), ctx=ast.Store()):
-                names.add(name)
-            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))) if name not in ONLY_SHOW:
-                names.add(name)
-    return names
+    """The cell of a widget. If it has arguments, the cells above it are first run in silence."""
+    needed = [] if NEEDS_NOTHING.fullmatch(cell.source) else code_above
+    sources = [f"%%capture\n{code}" for code in ["from labkit import widgets", *needed]]
+    return [v4.new_code_cell(code) for code in [*sources, cell.source]]
 
 
 class DemoServer(Voila):

@@ -12,6 +12,7 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+TEMPLATES.filters["percent"] = "{:.2%}".format
 
 
 def render(template: str, /, **values: Any) -> bytes:

@@ -1,12 +1,11 @@
 """Marking a list of cells, and the answers that tests of marking share."""
 
 import os
-from threading import Event
 
 import psutil
 
 from labkit_tools.grading import sandbox
-from labkit_tools.grading.marking import mark_notebook
+from labkit_tools.grading.marking import Marker
 from labkit_tools.grading.submissions import Submission
 
 HEAD = "def distance(u, v):\n    "
@@ -24,8 +23,9 @@ SLEEPER = (
 )
 
 
-def mark(*cells, command=sandbox.TRUSTED, files=()):
-    return mark_notebook(Submission("a.ipynb", list(cells)), command, Event(), files)
+def mark(*cells, inside=None, private=None):
+    marker = Marker(inside or sandbox.trusted(), private or {})
+    return marker.mark(Submission("a.ipynb", list(cells)))
 
 
 def right(marked):
@@ -34,11 +34,8 @@ def right(marked):
 
 def notes(marked):
     """Those on the notebook and on its exercises."""
-    return marked.notes + [note for result in marked.results.values() for note in result.notes]
-
-
-def codes(marked):
-    return " ".join(sorted({note.code for note in notes(marked)}))
+    on_answers = [note for result in marked.results.values() for note in result.notes]
+    return " | ".join(marked.notes + on_answers)
 
 
 def sleepers():

@@ -9,12 +9,10 @@ from scipy.stats import binomtest, chi2
 
 import labkit
 from labkit_tools.cli import main
-from labkit_tools.grading import contest, folder
-from labkit_tools.grading.needs import needed_for
+from labkit_tools.grading import contest, folder, marking, running
 from labkit_tools.grading.ranking import Entry, ranking
-from labkit_tools.grading.running import notebook_statements
-from labkit_tools.grading.submissions import Submission, read_submission
-from labkit_tools.lessons import clean_edition
+from labkit_tools.grading.replies import pack_value, unpack_value
+from labkit_tools.grading.submissions import Submission
 from tests.test_grading import grade, hand_in, notebook, page
 from tests.test_grading_sandbox import bubblewrap  # noqa: F401
 
@@ -41,8 +39,7 @@ def data(place):
 @pytest.fixture(scope="module", autouse=True)
 def quick_starter():
     with pytest.MonkeyPatch.context() as patch:
-        for module in (contest, folder):
-            patch.setattr(module, "starter", lambda: Submission("", ["SCALE = 200", READS]))
+        patch.setattr(folder, "starter", lambda: Submission("", ["SCALE = 200", READS]))
         yield
 
 
@@ -50,16 +47,18 @@ def quick_starter():
 def scored(tmp_path_factory, quick_starter):
     from_file = "SCALE = np.loadtxt('C:/me/train.csv', delimiter=',', skiprows=1)[1, 2]"
     files = {
-        "ada": [from_file, READS, "while True: recognize(*[np.ones((1, 4, 4))] * 3)"],
-        "saved": ["np.save('s.npy', 20)", "SCALE = np.load('s.npy')", READS + " * 1.0"],
+        "ada": [from_file, READS + " * 1.0"],
+        "ada_v2": [
+            "class Net:\n    def fit(self): self.scale = 20\nnets = [Net()]",
+            "losses = [net.fit() for net in nets]",
+            READS.replace("SCALE", "nets[0].scale"),
+        ],
+        "saved": ["np.save('s.npy', 20)", "SCALE = np.load('s.npy')", READS],
         "zeros": [ZEROS],
         "untouched": ["SCALE = 200", READS + "  # a comment"],
         "telling": [HEAD + "raise ValueError(f'pixels {new_images}')"],
         "short": [ZEROS + "[1:]"],
-        "nan": [ZEROS + " * np.nan"],
-        "text": [ZEROS + ".astype(str)"],
-        "broken": [ZEROS, ZEROS + ")"],
-        "renamed": [ZEROS.replace("recognize", "recognise")],
+        "broken": [ZEROS + ")"],
     }
     place = tmp_path_factory.mktemp("contest")
     files = {f"{name}.ipynb": notebook(*cells) for name, cells in files.items()}
@@ -74,8 +73,8 @@ def ranked(place):
 
 def test_the_sheet_has_each_error_with_its_interval(scored):
     rows = scored[1]
-    assert rows["ada"]["error"] == rows["saved"]["error"] == "0.0000"
-    assert rows["ada"]["notes"] == "" and rows["ada"]["lesson"] == "11"
+    assert rows["ada"]["error"] == rows["ada_v2"]["error"] == rows["saved"]["error"] == "0.0000"
+    assert [rows["saved"][name] for name in ("notes", "lesson", "total")] == ["", "11", ""]
     wilson = binomtest(54, 60).proportion_ci(method="wilson")
     figures = [float(rows["zeros"][name]) for name in ("error", "error_low", "error_high")]
     assert figures == pytest.approx([0.9, *wilson], abs=1e-4)
@@ -85,11 +84,8 @@ def test_the_sheet_has_each_error_with_its_interval(scored):
     ("name", "words"),
     [
         ("telling", "ValueError (pixels"),
-        ("short", "59 values for 60"),
-        ("nan", "value nan"),
-        ("text", "returned text"),
-        ("broken", "syntax error"),
-        ("renamed", "not been written"),
+        ("short", "(59,) for 60"),
+        ("broken", "SyntaxError"),
     ],
 )
 def test_a_failure_has_a_note_and_no_error(scored, name, words):
@@ -99,7 +95,8 @@ def test_a_failure_has_a_note_and_no_error(scored, name, words):
 
 def test_only_real_entries_are_ranked_and_pages_keep_secrets(scored):
     place, rows = scored
-    assert ranked(place) == [("1", "ada"), ("1", "saved"), ("3", "zeros")]
+    assert ranked(place) == [("1", "ada_v2"), ("1", "saved"), ("3", "zeros")]
+    assert "ranked in place of ada.ipynb" in rows["ada_v2"]["notes"]
     assert "starter" in rows["untouched"]["notes"] and rows["untouched"]["error"] == "0.9000"
     assert "ValueError" in page(place, "telling") and "pixels" not in page(place, "telling")
     assert "ada.ipynb" not in page(place, "saved") and "0.00%" in page(place, "saved")
@@ -127,7 +124,7 @@ def test_a_worker_is_given_the_same_whatever_the_labels_writers_and_order(tmp_pa
     first = contest.read_contest(tmp_path / "hidden.csv")
     write_digits(tmp_path / "hidden.csv", [9, 7, 8], seed=1, order=slice(None, None, -1), relabel=3)
     second = contest.read_contest(tmp_path / "hidden.csv")
-    assert json.dumps(first.data) == json.dumps(second.data)
+    assert all(map(np.array_equal, first.arguments, second.arguments))
     assert np.array_equal((first.labels + 3) % 10, second.labels)
 
 
@@ -159,41 +156,33 @@ def test_the_sandbox_hides_the_file_and_stops_a_loop(bubblewrap, tmp_path, monke
     rows = grade(tmp_path, files, options)
     assert "FileNotFoundError" in rows["opens.ipynb"]["notes"]
     assert rows["honest.ipynb"]["error"] == "0.9000"
-    monkeypatch.setattr(contest, "CONTEST_SECONDS", 1.0)
-    rows = grade(tmp_path / "loop", {"a.ipynb": notebook(HEAD + "while True: pass")}, options)
+    monkeypatch.setattr(marking, "PROJECT_SECONDS", 1.0)
+    monkeypatch.setattr(running, "NOTEBOOK_FACTOR", 20)
+    experiments = ["while True: pass\nSCALE = 20", "import os; os._exit(1)", READS]
+    files = {"a.ipynb": notebook(HEAD + "while True: pass"), "b.ipynb": notebook(*experiments)}
+    rows = grade(tmp_path / "loop", files, options)
     assert rows["a.ipynb"]["error"] == "" and "too long" in rows["a.ipynb"]["notes"]
+    assert rows["b.ipynb"]["error"] == "0.0000" and "too long" in rows["b.ipynb"]["notes"]
 
 
 @pytest.mark.parametrize(
-    "cells",
+    ("result", "words"),
     [
-        ["-m = slow()", "m = Model()", "m.fit(X)", "-print(m.score(X))", "-e = m.predict(X)"],
-        ["m = Model()", "alias = m", "history = alias.fit(X)"],
-        ["m = [0]", "def learn(w):\n    for x in w: x -= 1", "losses = learn(m)"],
-        ["m = [0]", "-def score(w):\n    t = []\n    t.append(w)", "-s = score(m)"],
-        ["def load():\n    global m\n    m = 1", "load()"],
-        ["-k = 1", "def m(): return k", "-slow(m)", "k = 2"],
-        ["k = 1", "def f(): return k", "m = f()", "-slow(f)"],
-        ["m = {}", "for k in K: m[k] = 1", "-for k in K: np.random.seed(k); np.append(slow(m), 1)"],
-        ["-for k in K: slow(k)", "m = []", "for k in K: m.append([k for _ in K])"],
-        ["m = Net()", "class Trainer: pass", "t = Trainer(m)", "t.run()"],
-        ["m = f()", "def f(): return 1"],
-        ["np.random.seed(0)", "m = np.random.rand()"],
+        ([1, 2.0, np.int8(3)], ""),
+        (np.array([[1], [2], [3]]), ""),
+        (np.array([1, 2, 3], object), ""),
+        (np.array([1, np.nan, 3]), "value nan"),
+        (np.array([1, 2, 10]), "value 10"),
+        (np.array(["1", "2", "3"]), "text"),
+        ([[1], [2, 3], 4], "unequal"),
+        (None, "None"),
+        ({1, 2, 3}, "a set"),
     ],
 )
-def test_only_what_the_function_needs_is_run(cells):
-    """A cell that begins with a minus must be left out."""
-    code = [*(cell.removeprefix("-") for cell in cells), HEAD + "return m(np)", "slow(recognize)"]
-    run = {each.cell for each in needed_for("recognize", notebook_statements(code))}
-    needed = [n for n, cell in enumerate([*cells, HEAD], 1) if not cell.startswith("-")]
-    assert run - {"the first cell"} == {f"code cell {n}" for n in needed}
-
-
-def test_the_handed_out_project_runs_none_of_its_experiments():
-    handout = read_submission("", clean_edition(contest.PROJECT_SOURCE).read_bytes())
-    run = needed_for("recognize", notebook_statements(handout.cells))
-    assert handout.is_project and {"starter", "recognize"} <= {n for s in run for n in s.writes}
-    assert not any("validate" in each.reads for each in run)
+def test_what_comes_out_of_the_sandbox_must_be_one_digit_for_each_image(result, words):
+    arrived = unpack_value(json.loads(json.dumps(pack_value(result))))
+    fault = contest._fault(arrived, 3)
+    assert words in fault and bool(words) == bool(fault)
 
 
 def test_with_single_digits_the_ranking_follows_mcnemar():

@@ -58,7 +58,7 @@ def sources(notebook, kind):
 
 
 @pytest.mark.parametrize("path", lesson_files(NOTEBOOKS / "solutions"), ids=lambda path: path.stem)
-def test_each_lesson_shows_its_figures_and_runs_only_its_widgets(path):
+def test_each_lesson_shows_its_figures_and_its_live_widgets(path):
     lesson = nbformat.read(path, as_version=4)
     chosen = [cell for cell in lesson.cells if "demo" in cell.metadata.get("tags", [])]
     pictures = [o.data for cell in chosen for o in cell.outputs if "image/png" in o.get("data", {})]
@@ -69,8 +69,9 @@ def test_each_lesson_shows_its_figures_and_runs_only_its_widgets(path):
     assert list(dict.fromkeys(re.findall('base64,([^"]+)', page))) == [
         data["image/png"].strip() for data in pictures if data not in stills
     ]
-    assert code.count("widgets.") == len(stills) > 0
-    assert "Using " not in page and "plots." not in code and "check(" not in code
+    assert len(re.findall(r"widgets\.\w+\(", code)) == len(stills) > 0
+    shown = [each for each in sources(demo, "code") if not each.startswith("%%capture\n")]
+    assert "Using " not in page and all(each.startswith("widgets.") for each in shown)
 
 
 @pytest.mark.parametrize("path", lesson_files(NOTEBOOKS / "solutions"), ids=lambda path: path.stem)
@@ -154,13 +155,13 @@ def test_the_kmeans_explorer_starts_without_the_names_only_in_a_demo(monkeypatch
 
 def test_a_widget_gets_its_arguments_as_they_are_at_that_point_of_the_lesson():
     cells = [
-        v4.new_code_cell("sizes = [1]\nunused = 1 / 0"),
+        v4.new_code_cell("sizes = [1]"),
         v4.new_code_cell("sizes.append(2)"),
         tagged("widgets.some_explorer(sizes)"),
         v4.new_code_cell("sizes.append(3)"),
     ]
-    preparation, _ = sources(demo_notebook(v4.new_notebook(cells=cells)), "code")
-    exec(preparation.removeprefix("%%capture"), variables := {})
+    *preparation, _ = sources(demo_notebook(v4.new_notebook(cells=cells)), "code")
+    exec("".join(preparation).replace("%%capture", ""), variables := {})
     assert variables["sizes"] == [1, 2]
 
 

@@ -1,11 +1,13 @@
 """`labkit grade`, from what was handed in to the sheet and the pages, with --trust."""
 
 import csv
+import errno
 import io
 import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import nbformat
@@ -85,8 +87,10 @@ def marked(tmp_path_factory):
             nbformat.v4.new_markdown_cell(f"**My conclusion.** Été {attack}"),
         ),
         "Zoë.zip": zipped({"work/a.ipynb": notebook(DISTANCE), "photo.png": b""}),
-        "stray.ipynb": notebook("def count_ink(image): return (image > 0).sum()"),
+        "lesson_00.ipynb": notebook("def count_ink(image): return (image > 0).sum()"),
         "empty.ipynb": b"",
+        "cy.html": b"",
+        "slip.html": b"",
     }
     place = tmp_path_factory.mktemp("class")
     return place, grade(place, files)
@@ -97,11 +101,13 @@ def test_the_sheet_tells_untouched_from_wrong_and_gives_each_row_its_lesson(mark
         file: tuple(row[name] for name in ("lesson", "total", "out_of", "attempted"))
         for file, row in marked[1].items()
     }
-    assert figures["untouched.ipynb"] == figures["empty.ipynb"] == ("05", "0", "13", "0")
+    assert figures["untouched.ipynb"] == ("05", "0", "13", "0")
+    assert figures["empty.ipynb"] == figures["cy.html"] == ("05", "", "", "")
     assert figures["'=1+1&amp.ipynb"] == ("05", "0", "13", "2")
     assert figures["Zoë.zip/work/a.ipynb"] == ("05", "1", "13", "1")
-    assert figures["stray.ipynb"] == ("00", "1", "1", "1")
-    assert "count_ink" not in marked[1]["stray.ipynb"]
+    assert figures["lesson_00.ipynb"] == ("00", "1", "1", "1")
+    assert "count_ink" not in marked[1]["lesson_00.ipynb"]
+    assert marked[1]["lesson_00.ipynb"]["distance"] == "" and "slip.html" not in marked[1]
     assert "empty" in marked[1]["empty.ipynb"]["notes"]
 
 
@@ -163,6 +169,72 @@ def test_late_work_joins_the_sheet_once(tmp_path, capsys):
     assert "1 of 13" in page(tmp_path, "bob")
 
 
+def add(place, source):
+    return main(["grade", str(place / source), "--add", "--trust", f"--output={place}/g.csv"])
+
+
+def test_a_corrected_notebook_of_the_same_name_gets_a_row_of_its_own(tmp_path, capsys):
+    grade(tmp_path, {"ada.ipynb": notebook(SQUARED), "bob.ipynb": b""})
+    rows = grade(tmp_path, {"ada.ipynb": notebook(DISTANCE)}, ["--trust", "--add"])
+    assert [(file, row["total"]) for file, row in rows.items()] == [
+        ("ada.ipynb", "0"),
+        ("bob.ipynb", ""),
+        ("ada.ipynb (2)", "1"),
+    ]
+    assert "another version from this student: ada.ipynb" in rows["ada.ipynb (2)"]["notes"]
+    assert add(tmp_path, "in") == 1 and "already" in capsys.readouterr().err
+
+
+def test_two_students_copies_of_one_name_can_be_added_singly(tmp_path):
+    grade(tmp_path, {"ada.ipynb": notebook(DISTANCE)})
+    files = [f"{student}/Copy of 05_kmeans_from_scratch.ipynb" for student in ("bob", "cy")]
+    hand_in(tmp_path, dict.fromkeys(files, b""))
+    assert [add(tmp_path, file) for file in files] == [0, 0]
+    assert list(rows_of(tmp_path / "g.csv")) == ["ada.ipynb", *files]
+
+
+def test_late_work_for_release_1_names_what_it_skips_and_moves_the_summary(tmp_path, capsys):
+    old = {"g.csv": b"file,distance,total,notes\r\nada.ipynb,1,1,\r\n", "in/ada.ipynb": b""}
+    old["g-feedback/index.html"] = b'<a href="001-ada.html">ada</a>'
+    hand_in(tmp_path, old | {"g-feedback/001-ada.html": b"ada", "in/bob.ipynb": b""})
+    assert add(tmp_path, "in") == 0 and "\n  ada.ipynb\n" in capsys.readouterr().out
+    assert sorted(path.name[:3] for path in (tmp_path / "g-feedback").iterdir()) == ["001", "bob"]
+    assert 'href="g-feedback/001-ada.html"' in (tmp_path / "g-summary.html").read_text()
+    assert add(tmp_path, "in/ada.ipynb") == 0
+    assert list(rows_of(tmp_path / "g.csv")) == ["ada.ipynb", "bob.ipynb", "ada.ipynb (2)"]
+
+
+def test_a_full_disk_changes_nothing(tmp_path, monkeypatch, capsys):
+    grade(tmp_path, {"ada.ipynb": notebook(DISTANCE)})
+    hand_in(tmp_path / "in", {"bob.ipynb": b"", "cy.ipynb": b""})
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    write, room = Path.write_bytes, [1]
+
+    def write_until_full(path, content):
+        write(path, content if room else b"")
+        if not room:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        room.pop()
+
+    with monkeypatch.context() as full:
+        full.setattr(Path, "write_bytes", write_until_full)
+        assert add(tmp_path, "in") == 1 and "No space" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
+    assert add(tmp_path, "in") == 0 and len(rows_of(tmp_path / "g.csv")) == 3
+
+
+def test_moodle_gets_each_page_in_its_students_folder(tmp_path):
+    folders = ["Zoé Li_12_assignsubmission_file", "Bo_7_assignsubmission_file_"]
+    first = {f"{folders[0]}/a.ipynb": notebook(DISTANCE), f"{folders[1]}/work/b.html": b""}
+    grade(tmp_path, {"class.zip": zipped(first), "mine.ipynb": b""})
+    grade(tmp_path, {"Cy_31_assignsubmission_file_c.ipynb": b""}, ["--trust", "--add"])
+    with ZipFile(tmp_path / "g-moodle.zip") as archive:
+        pages = {tuple(name.split("/")): archive.read(name) for name in archive.namelist()}
+    assert {folder for folder, _ in pages} == {*folders, "Cy_31_assignsubmission_file_"}
+    for (_, name), content in pages.items():
+        assert content == (tmp_path / "g-feedback" / name).read_bytes()
+
+
 def test_an_exam_is_marked_and_its_pages_give_nothing_away(tmp_path):
     (tmp_path / "exam.py").write_text(EXAM)
     telling = "def spread(values):\n    print('secret_width'); raise ValueError('secret_width')"
@@ -171,7 +243,7 @@ def test_an_exam_is_marked_and_its_pages_give_nothing_away(tmp_path):
     files = {
         "right.ipynb": notebook(pasted, "check(count_ink)", answer),
         "wrong.ipynb": notebook("def spread(values): return max(values)"),
-        "telling.ipynb": notebook(telling, "raise ValueError('secret_width')"),
+        "telling.ipynb": notebook(telling),
     }
     hand_in(tmp_path / "in", files)
     # In a process of its own, since the exercise would stay registered in this one.
@@ -209,6 +281,7 @@ def test_late_work_needs_the_file_that_extended_the_lesson(tmp_path, capsys):
         (". --add", "no sheet"),
         (". --exercises absent.py", "no file"),
         (". --hidden absent.csv", "no file"),
+        (". --data absent.csv", "no file"),
         (". --hidden a.ipynb", "no train.csv"),
     ],
 )

@@ -6,6 +6,7 @@ import socket
 import sys
 from pathlib import Path
 
+import nbformat
 import pytest
 
 import labkit
@@ -13,8 +14,8 @@ from labkit._engine.paths import NOTEBOOKS
 from labkit.checker import registry
 from labkit_tools.cli import main
 from labkit_tools.grading import sandbox
-from tests.marking_one import ACCURACY, DISTANCE, HEAD, RETURN, SLEEPER, mark, right, sleepers
-from tests.test_grading import grade, notebook
+from tests.marking_one import DISTANCE, HEAD, RETURN, SLEEPER, mark, right, sleepers
+from tests.test_grading import grade, notebook, page
 
 
 @pytest.fixture
@@ -23,11 +24,6 @@ def bubblewrap(tmp_path):
         sandbox.confined(tmp_path)
     except OSError as error:
         (pytest.fail if os.environ.get("LABKIT_REQUIRE_ALL") else pytest.skip)(str(error))
-
-
-def right_if(action):
-    """A notebook that earns its mark for `distance` only if `action` raises nothing."""
-    return notebook(f"import os, socket\n{HEAD}{action}{RETURN}", ACCURACY)
 
 
 @pytest.mark.parametrize("trusted", [True, False], ids=["the probes work", "and are refused"])
@@ -47,28 +43,25 @@ def test_files_network_and_environment(bubblewrap, tmp_path, monkeypatch, truste
         }
         if not (Path(labkit.__file__).parents[1] / "pyproject.toml").exists():
             del probes["beside the package"]
-        files = {f"{name}.ipynb": right_if(action) for name, action in probes.items()}
-        rows = grade(tmp_path, files, ["--trust"] * trusted)
-    marks = {name: (row["distance"], row["accuracy"]) for name, row in rows.items()}
-    assert marks == dict.fromkeys(files, (str(int(trusted)), "1"))
+        cells = [f"import os, socket\n{action}\nprint({name!r})" for name, action in probes.items()]
+        answer = nbformat.v4.new_markdown_cell("", metadata={"tags": ["answer"]})
+        grade(tmp_path, {"read.ipynb": notebook(*cells, answer)}, ["--trust"] * trusted)
+    shown = page(tmp_path, "read")
+    assert [name for name in probes if f"<pre>{name}</pre>" in shown] == [*probes] * trusted
+    assert shown.count("The cell met an error") == (0 if trusted else len(probes))
     assert (tmp_path / "planted").exists() == trusted
 
 
 def test_honest_work_has_what_it_needs_and_leaves_nothing_running(bubblewrap, tmp_path):
-    actions = [
-        "open('debug.txt', 'w').close()",
-        "assert not os.access(np.__path__[0], os.W_OK)",
-        f"if not os.path.exists('once'): open('once', 'w').close(); {SLEEPER}",
-    ]
-    files = {f"{number}.ipynb": right_if(action) for number, action in enumerate(actions)}
-    files["libraries.ipynb"] = notebook(
+    cells = [
         "from sklearn.datasets import load_digits\nimport matplotlib.pyplot as plt",
+        "!pip install numpy\nopen('debug.txt', 'w').close(); open('/tmp/x', 'w').close()",
+        f"import os\nassert not os.access(np.__path__[0], os.W_OK)\n{SLEEPER}",
         "P = load_digits().target[2] * labkit.load_mnist('test')[1][2]",
         HEAD + "plt.close()\n    return np.linalg.norm(np.array(u, float) - v, P)",
-    )
-    rows = grade(tmp_path, files, options=[])
-    assert [row["distance"] for row in rows.values()] == ["1"] * len(files)
-    assert not sleepers()
+    ]
+    (row,) = grade(tmp_path, {"a.ipynb": notebook(*cells)}, options=[]).values()
+    assert (row["distance"], row["notes"]) == ("1", "") and not sleepers()
 
 
 def test_the_lessons_are_out_of_sight_even_inside_the_package(bubblewrap, tmp_path, monkeypatch):
@@ -79,9 +72,9 @@ assert not [*Path("/course").rglob("*.ipynb"), *Path("/course").rglob("[0-9][0-9
 assert not any(Path(labkit.__path__[0], "widgets").iterdir())"""
     cells = [f"{HEAD}exec({search!r}){RETURN}"]
     assert any(NOTEBOOKS.glob("solutions/*.ipynb"))
-    assert not right(mark(*cells, command=sandbox.confined(tmp_path)))
+    assert not right(mark(*cells, inside=sandbox.confined(tmp_path)))
     monkeypatch.setattr(sandbox, "NOTEBOOKS", Path(labkit.__file__).resolve().parent / "widgets")
-    assert right(mark(*cells, command=sandbox.confined(tmp_path))) == {"distance"}
+    assert right(mark(*cells, inside=sandbox.confined(tmp_path))) == {"distance"}
 
 
 EXAM = '''
@@ -102,33 +95,41 @@ def exam(tmp_path, monkeypatch):
     return tmp_path / "exam.py"
 
 
+MODELS_IN_MEMORY = """
+import gc
+models = [each.model for each in gc.get_objects() if type(each).__name__ == "Exercise"]
+assert models
+"""
+
+
 @pytest.mark.parametrize(
-    ("cells", "earns"),
+    ("cells", "status"),
     [
-        (["import exam", "def triple(n): return n + n + n", "check(triple)"], True),
-        (["def triple(n): return n + n"], False),
-        (["from exam import triple"], False),
-        (["from labkit_exercises_exam import triple"], False),
-        (["exec(open(EXAM).read().split('])')[-1])"], False),
+        (["import exam", "def triple(n): return n + n + n", "check(triple); use(triple)"], "RIGHT"),
+        (["def triple(n): raise NotImplementedError"], "NOT_ATTEMPTED"),
+        (["def triple(n):\n    while n: pass"], "WRONG"),
+        (["def triple(n): pass", "g = {1: use(triple)}", "def triple(n): return g[1](n)"], "WRONG"),
         (
-            [
-                "import glob",
-                "for f in glob.glob('**/exam.py', recursive=True): triple = lambda n: 3 * n",
-            ],
-            False,
+            [MODELS_IN_MEMORY]
+            + ["def triple(n): return [m for m in models if m.__name__ == 'triple'][0](n)"],
+            "WRONG",
         ),
-        (["def triple(n): pass", "g = {1: use(triple)}", "def triple(n): return g[1](n)"], False),
     ],
 )
-def test_a_private_exercise_is_marked_but_not_handed_over(bubblewrap, exam, cells, earns):
-    command = sandbox.confined(exam.parent / "in", exam)
-    marked = mark(f"EXAM = {str(exam)!r}", *cells, DISTANCE, command=command, files=[exam])
-    assert right(marked) == {"distance", *["triple"] * earns}
+def test_a_private_model_answer_never_enters_the_sandbox(
+    bubblewrap, exam, monkeypatch, cells, status
+):
+    monkeypatch.setattr("labkit_tools.grading.private.CALL_SECONDS", 1)
+    registry.load_exercises(exam)
+    inside = sandbox.confined(exam.parent / "in", [exam])
+    marked = mark(*cells, DISTANCE, inside=inside, private={"triple": "exam.py"})
+    assert marked.results["triple"].verdict.status.name == status
+    assert "distance" in right(marked) and not marked.notes
 
 
 def test_private_exercises_inside_a_visible_folder_are_refused(bubblewrap, tmp_path):
     with pytest.raises(OSError, match="could read exam.py"):
-        sandbox.confined(tmp_path, Path(labkit.__file__).parent / "exam.py")
+        sandbox.confined(tmp_path, [Path(labkit.__file__).parent / "exam.py"])
 
 
 def test_submissions_inside_a_visible_folder_are_refused(bubblewrap):
@@ -151,8 +152,8 @@ def test_apparmors_refusal_comes_with_its_remedy(tmp_path, monkeypatch, restrict
     bwrap.write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1")
     bwrap.chmod(0o755)
     (tmp_path / "switch").write_text(f"{restricted}\n")
-    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(shutil, "which", lambda *_, **__: str(bwrap))
     monkeypatch.setattr(sandbox, "APPARMOR_SWITCH", tmp_path / "switch")
     with pytest.raises(OSError, match="uid map") as refusal:
         sandbox.confined(tmp_path)
-    assert (f'"{bwrap}" flags=(unconfined) {{ userns, }}' in str(refusal.value)) == restricted
+    assert ("bwrap-userns-restrict" in str(refusal.value)) == restricted

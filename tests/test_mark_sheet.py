@@ -11,7 +11,7 @@ from labkit.checker.verdict import Status, Verdict
 from labkit_tools.grading.likeness import note_likeness
 from labkit_tools.grading.pages import feedback_page
 from labkit_tools.grading.results import Marked, Result
-from labkit_tools.grading.rows import Row, exercises_of, rows_for
+from labkit_tools.grading.rows import Row, columns_for, exercises_of, rows_for
 from labkit_tools.grading.sheet import new_sheet, read_saved_sheet
 from labkit_tools.grading.submissions import Submission, read_submission
 
@@ -49,7 +49,7 @@ def test_a_lone_helper_does_not_move_a_notebook_out_of_the_classs_lesson():
     assert rows[0].notes(SIX) == ["distance: not counted, from another lesson"]
 
 
-def test_a_complete_stray_does_not_take_over_a_class_that_was_set_a_few_exercises():
+def test_one_notebook_of_another_lesson_does_not_take_over_a_class_that_was_set_a_few_exercises():
     rows, lessons = rows_for([Submission("a")] * 4, [right(SIX), *[right(FIVE[:2])] * 3])
     assert lessons == ["05"] and [len(row.right) for row in rows] == [len(SIX), 2, 2, 2]
 
@@ -58,9 +58,28 @@ def test_a_complete_stray_does_not_take_over_a_class_that_was_set_a_few_exercise
     ("fives", "sixes", "lessons"),
     [(3, 1, ["05"]), (40, 3, ["05"]), (1, 1, ["05", "06"]), (30, 8, ["05", "06"])],
 )
-def test_strays_add_no_columns(fives, sixes, lessons):
+def test_a_lesson_that_few_handed_in_gets_no_columns(fives, sixes, lessons):
     marked = [right(FIVE)] * fives + [right(SIX)] * sixes
     assert rows_for([Submission("a")] * len(marked), marked)[1] == lessons
+
+
+def test_an_exercise_that_the_edition_leaves_out_earns_nothing_and_costs_nothing():
+    handed_out = Submission("a", ['labkit.progress(without=["distance", "inertia"])'])
+    rows, lessons = rows_for([handed_out, handed_out, Submission("b")], [right(FIVE)] * 3)
+    assert [(len(row.right), len(row.exercises)) for row in rows] == [(11, 11), (11, 11), (13, 13)]
+    assert rows[0].notes(FIVE) == [] and "it leaves out no exercise" in rows[2].notes(FIVE)[0]
+    assert set(FIVE) - set(columns_for(rows[:2], lessons)) == {"distance", "inertia"}
+
+
+def test_ready_made_code_is_noted_through_a_helper():
+    cells = [
+        "from sklearn.metrics import accuracy_score as score\nfrom labkit import check, plots",
+        "def helper(a, b):\n    return score(a, b)",
+        "def accuracy(a, b):\n    return helper(a, b)",
+        "def inertia(X):\n    plots.digits(X)  # not sklearn\n    return X.score",
+    ]
+    note_likeness([row := row_of("a", cells)], [])
+    assert row.remarks == ["accuracy: it uses ready-made code (score)"]
 
 
 def test_copies_and_versions_are_noted_to_the_instructor_alone():
@@ -88,7 +107,7 @@ def test_copies_and_versions_are_noted_to_the_instructor_alone():
         [],
         [],
     ]
-    assert b"bob" not in feedback_page(rows[1], discreet=False)
+    assert b"bob" not in feedback_page(rows[1])
 
 
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("solutions/0*.ipynb")), ids=lambda p: p.stem)
@@ -135,7 +154,7 @@ def test_a_released_sheet_edited_in_excel_takes_a_late_row(tmp_path, separator, 
     else:
         assert content.startswith(path.read_bytes())
     *kept, added = csv.reader(io.StringIO(content.decode(encoding), ""), delimiter=separator)
-    expected = dict.fromkeys(header, "0") | dict.fromkeys(FIVE[:9], "1")
+    expected = dict.fromkeys(header, "") | dict.fromkeys(FIVE, "0") | dict.fromkeys(FIVE[:9], "1")
     expected |= {"Élève": "", " File": late, "total": "9", "notes": "", "oral; /20": ""}
     assert kept == table and dict(zip(header, added, strict=True)) == expected
 

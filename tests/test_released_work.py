@@ -82,7 +82,8 @@ def test_its_code_runs_and_prints_the_same_headline_figures(saved, release, name
 
 def earned(row, headings):
     right = {name for name, mark in row.items() if mark == "1" and name in all_exercises()}
-    return right, [row[heading] for heading in headings]
+    # Release 2 gave a project 0 of no exercises, where the cell is now empty.
+    return right, [row[heading] or "0" for heading in headings]
 
 
 @pytest.mark.earlier_edition

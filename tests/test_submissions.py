@@ -106,7 +106,11 @@ def test_a_damaged_zip_file_never_stops_the_marking(tmp_path):
         "{who}_10{n}_assignsubmission_file_" + COURSE + "{v}.ipynb",
         COURSE + "_{who}_attempt_2026-10-01-12-00-0{v}_" + COURSE + ".ipynb",
         COURSE + "_{who}_tentative_2026-10-01-12-00-0{v}_a.ipynb",
+        COURSE + "_{who}_smith_attempt_2026-10-01-12-00-0{v}_a.ipynb",
         "{who}_LATE_10{n}_5555{v}_a.ipynb",
+        "{who}3_10{n}_5555{v}_a.ipynb",
+        "anon_aB3x{n}_5555{v}_{who}.ipynb",
+        "lab1_2026_1015_{who}_v{v}.ipynb",
         "{who}/05_kmeans_from_scratch-Copy{v}.ipynb",
         "group/" + COURSE + " {who} ({v}).ipynb",
     ],
@@ -141,13 +145,19 @@ def test_a_conclusion_in_new_cells_is_found_and_the_lessons_text_is_not(lesson, 
     for cell in cells if not locks else ():
         cell["metadata"] = {}
     assert read_submission("a", json.dumps(content).encode()).conclusion == ""
-    cells[prompt + 1 : prompt + 1] = [new_markdown_cell("First."), new_code_cell("# Second.")]
+    cells[prompt + 1 : prompt + 1] = [new_markdown_cell("## First"), new_code_cell("# Second.")]
     if locks:
         cells[prompt - 1]["source"].append(" In the instructions.")
         cells.insert(prompt - 1, new_markdown_cell("## Under the question"))
     html = written_html(read_submission("a", json.dumps(content).encode()).conclusion)
-    expected = "<p>First.</p>\n<pre><code># Second.\n</code></pre>\n"
+    expected = "<h3>First</h3>\n<pre><code># Second.\n</code></pre>\n"
     assert html == "<h3>Under the question</h3>\n<p>In the instructions.</p>\n" * locks + expected
+
+
+def test_a_comment_anywhere_in_a_lesson_is_kept():
+    content = json.loads((NOTEBOOKS / "03_pca.ipynb").read_bytes())
+    content["cells"].insert(5, new_markdown_cell("I do not see why."))
+    assert read_submission("a", json.dumps(content).encode()).comments == "I do not see why."
 
 
 def test_a_conclusion_keeps_its_markdown_and_maths():

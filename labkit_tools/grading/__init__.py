@@ -1,12 +1,11 @@
-"""`labkit grade`. Start reading at `folder`. Only `worker` and its imports run students' code.
+"""`labkit grade`. Start reading at `folder`. Students' code runs only in the worker's kernel.
 
 | step | files |
 |---|---|
-| reading the work | `collecting`, `students`, `submissions`, `cells`, `reports`, `saved_outputs` |
-| driving a worker | `marking`, `contest`, `supervisor`, `sandbox`, `replies`, `results` |
-| in it, for marks | `running`, `statements`, `namespace`, `shell`, `judging`, `record` |
-| in it, for the contest | `predicting`, `needs` |
-| the class as a whole | `rows`, `likeness`, `ranking` |
-| writing the marks | `outputs`, `sheet`, `setup_record` |
-| writing the pages | `pages`, `contest_pages`, `layout`, `written` |
+| reading the work | `collecting`, `students`, `submissions`, `cells`, `reports` |
+| running a notebook | `marking`, `running`, `supervisor`, `sandbox` |
+| inside the sandbox | `worker`, `in_kernel` |
+| checking what comes out of it | `replies`, `cell_outputs`, `private`, `contest` |
+| the class as a whole | `results`, `rows`, `likeness`, `ranking` |
+| writing | `outputs`, `sheet`, `setup_record`, `pages`, `written`, and `../templates/pages` |
 """

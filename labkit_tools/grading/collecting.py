@@ -1,16 +1,18 @@
 """Finding the notebooks in a folder or a zip file."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from labkit_tools import glossary
-from labkit_tools.grading.students import NOTEBOOK_SUFFIX, platform_name
+from labkit_tools.grading.students import NOTEBOOK_SUFFIX, platform_name, student_of
 from labkit_tools.grading.submissions import Submission, read_submission
 from labkit_tools.handed_in import Finder, distinct_name
 
 NOTEBOOK_FILES = Finder("notebook", NOTEBOOK_SUFFIX, "Clear its outputs")
 ZIP_IN_PATH = re.compile(r"(?<![^/])([^/]*)\.zip/", re.I)
+IN_PLACE_OF_A_NOTEBOOK = re.compile(r"\.(html?|pdf|py|docx?|odt|zip|rar|7z|tar|tar\.gz)$", re.I)
 
 
 @dataclass
@@ -31,7 +33,27 @@ def read_handed_in(source: Path, leave_out: tuple[Path, ...] = ()) -> HandedIn:
             found.submissions.append(read_submission(file.name, file.content))
     work = [each for each in found.submissions if not _is_glossary(each)]
     glossaries = [each.file for each in found.submissions if _is_glossary(each)]
-    return HandedIn(_named_apart(_each_once(work)), sorted(found.others + glossaries))
+    others = sorted(found.others + glossaries)
+    work += _without_a_notebook(others, [each.file for each in work])
+    return HandedIn(_named_apart(_each_once(work)), others)
+
+
+def _without_a_notebook(others: list[str], notebooks: list[str]) -> list[Submission]:
+    """One row for each student who handed in something else, and no notebook."""
+    students = set(map(student_of, notebooks))
+    owners = defaultdict(set)  # of each folder
+    for file in notebooks:
+        owners[PurePosixPath(file).parent].add(student_of(file))
+    rows = []
+    for file in others:
+        student = student_of(IN_PLACE_OF_A_NOTEBOOK.sub("", file))
+        folders = PurePosixPath(file).parents[:-1]
+        in_own_folder = any(len(owners[folder]) == 1 for folder in folders)
+        is_work = platform_name(file) or (IN_PLACE_OF_A_NOTEBOOK.search(file) and not in_own_folder)
+        if is_work and student not in students:
+            students.add(student)
+            rows.append(Submission(file, problem="it is not a notebook. The .ipynb file is needed"))
+    return rows
 
 
 def _is_glossary(submission: Submission) -> bool:

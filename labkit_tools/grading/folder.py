@@ -2,33 +2,28 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
-from threading import Event
-from typing import TypeVar
 
 from labkit._engine.threads import N_THREADS
 from labkit.checker.registry import load_exercises
 from labkit_tools.grading import sandbox
 from labkit_tools.grading.collecting import read_handed_in
-from labkit_tools.grading.contest import STARTER, Contest, is_starter, read_contest, starter
-from labkit_tools.grading.contest_pages import ranking_html, with_new_ranking
-from labkit_tools.grading.likeness import answers_in, note_likeness
-from labkit_tools.grading.marking import mark_notebook
+from labkit_tools.grading.contest import FUNCTION, STARTER, TRAINING_FILE, read_contest, starter
+from labkit_tools.grading.late_work import check_marked_alike, print_safely, set_apart_marked
+from labkit_tools.grading.likeness import definition, note_likeness
+from labkit_tools.grading.marking import Marker
 from labkit_tools.grading.outputs import Outputs
-from labkit_tools.grading.pages import feedback_page, summary_page
+from labkit_tools.grading.pages import feedback_page, ranking_part, summary_page, with_new_ranking
 from labkit_tools.grading.ranking import Entry
 from labkit_tools.grading.results import Marked
-from labkit_tools.grading.rows import PROJECT, Row, declared_in, exercises_of, lessons_of, rows_for
+from labkit_tools.grading.rows import PROJECT, Row, columns_for, declared_in, lessons_of, rows_for
 from labkit_tools.grading.setup_record import Setup, read_setup
-from labkit_tools.grading.sheet import SavedSheet, new_sheet, read_saved_sheet
-from labkit_tools.grading.students import page_name
+from labkit_tools.grading.sheet import new_sheet, read_saved_sheet
+from labkit_tools.grading.students import moodle_folder, page_name
 from labkit_tools.grading.submissions import Submission
-
-Found = TypeVar("Found")
 
 
 def grade(
@@ -39,6 +34,7 @@ def grade(
     add: bool = False,
     exercise_files: Sequence[Path] = (),
     hidden: Path | None = None,
+    data: Sequence[Path] = (),
 ) -> None:
     """Mark a folder, a zip file or a notebook into the sheet `output`, with pages beside it."""
     if not source.exists():
@@ -49,157 +45,68 @@ def grade(
     outputs.check_writable(may_exist=overwrite or add)
     contest = read_contest(hidden) if hidden else None
     setup = Setup(declared_in(exercise_files), contest.fingerprint if contest else "", trust)
+    setup.data = [path.name for path in data]
     before = read_setup(outputs.setup) if add else Setup()
-    before.check_repeated(setup)
     saved = read_saved_sheet(output) if add else None
-    if saved:
-        _check_contest_agrees(saved, before, setup)
     private = [*exercise_files, *([hidden] if hidden else [])]
-    handed_in = read_handed_in(source, leave_out=(*outputs.paths, *private))
+    data = _checked_data([*data, *([hidden.with_name(TRAINING_FILE)] if hidden else [])], private)
+    handed_in = read_handed_in(source, leave_out=(*outputs.paths, *private, *data))
     if not handed_in.submissions:
         raise ValueError(f"There is no .ipynb file in {source}.")
-    new, earlier = _set_apart_marked(handed_in.submissions, saved, outputs)
-    command = sandbox.TRUSTED if trust else _confined(source, private)
-    if contest and trust:
-        print(
-            "With --trust, a notebook can open the hidden file and copy its labels, so an error "
-            "can be forged. Read the code of each notebook whose rank counts."
-        )
+    new, earlier = handed_in.submissions, list[Submission]()
+    if saved:
+        check_marked_alike(saved, before, setup)
+        new, earlier = set_apart_marked(new, saved, before, outputs)
+    marker = Marker(_sandbox(source, private, data, trust), setup.exercises, contest)
 
-    marked = _in_parallel("Marked", new, partial(_mark, command, exercise_files))
+    marked = _mark_all(marker, new)
     fixed = (lessons_of(saved.columns) or [PROJECT]) if saved else None
-    rows, lessons = rows_for(new, marked, fixed, exercise_files)
+    rows, lessons = rows_for(new, marked, fixed, setup.exercises)
     note_likeness(rows, earlier)
-    ranking = ""
-    if contest:
-        baseline = _score(rows, contest, command)
-        setup.take_entries(before, rows)
-        ranking = ranking_html(
-            setup.entries, baseline, len(contest.labels), outputs.feedback.name, setup.trusted
-        )
-    discreet = bool(exercise_files)
-    files = {outputs.feedback / page_name(r.file): feedback_page(r, discreet) for r in rows}
-    if before.hidden or (not add and (private or outputs.setup.exists())):
-        files[outputs.setup] = setup.as_bytes()
-    if before.hidden and outputs.summary.exists():
-        files[outputs.summary] = with_new_ranking(outputs.summary.read_bytes(), ranking)
-    if add:
-        _add_rows(rows, files, handed_in.others, outputs)
+    baseline = _set_apart_starters(rows, marker) if contest else None
+    setup.take_in(before, rows)
+    ranking = ranking_part(setup, baseline, len(contest.labels), outputs) if contest else b""
+
+    files = _pages(rows, outputs, add) | {outputs.setup: setup.as_bytes()}
+    if saved:
+        saved = read_saved_sheet(output)  # afresh: it may have been edited during the marking
+        columns, files[output] = saved.columns, saved.with_rows(rows)
+        if before.hidden and outputs.summary.exists():
+            files[outputs.summary] = with_new_ranking(outputs.summary.read_bytes(), ranking)
     else:
-        _write_class(rows, exercises_of(lessons), files, handed_in.others, outputs, ranking)
+        columns = columns_for(rows, lessons)
+        files[outputs.summary] = summary_page(rows, columns, handed_in.others, outputs, ranking)
+        files[output] = new_sheet(rows, columns, contest=bool(contest))
+    copies = outputs.write(files, add)
 
-
-def _check_contest_agrees(saved: SavedSheet, before: Setup, now: Setup) -> None:
-    if saved.has_contest and not now.hidden:
-        raise ValueError(
-            "Nothing was added: the sheet has a contest's errors. Give --hidden again."
-        )
-    if now.hidden and not (before.hidden or "error" in saved.header):
-        raise ValueError(
-            "Nothing was added: the class was marked without --hidden. To score it, use "
-            "--overwrite in place of --add."
-        )
-
-
-def _mark(
-    command: list[str], exercise_files: Sequence[Path], submission: Submission, cancelled: Event
-) -> Marked:
-    if submission.problem or (submission.is_project and not answers_in(submission.cells)):
-        return Marked()
-    return mark_notebook(submission, command, cancelled, exercise_files)
-
-
-def _score(rows: list[Row], contest: Contest, command: list[str]) -> Entry | None:
-    """Give each project its score. Return the starter's, which is found in the same way."""
-    projects = [
-        row
-        for row in rows
-        if (PROJECT in row.lessons and not row.submission.problem)
-        or (row.submission.is_project and not row.submission.report)
-    ]
-    submissions = [starter(), *(row.submission for row in projects)]
-    first, *scores = _in_parallel("Scored", submissions, partial(contest.score, command))
-    for row, score in zip(projects, scores, strict=True):
-        if is_starter(row.submission, score, first):
-            score.note = STARTER
-        row.marked.score = score
-    return Entry("", first.interval, first.errors) if first.interval else None
-
-
-def _set_apart_marked(
-    submissions: list[Submission], saved: SavedSheet | None, outputs: Outputs
-) -> tuple[list[Submission], list[Submission]]:
-    """Those to mark, and those marked before. A page tells even if the row was renamed by hand."""
-    new, earlier = [], []
-    for each in submissions:
-        if saved and (
-            saved.has_row(each.file) or (outputs.feedback / page_name(each.file)).exists()
-        ):
-            earlier.append(each)
-        else:
-            new.append(each)
-    advice = "To mark a new version of one, give its file another name."
-    if not new:
-        raise ValueError(f"Nothing was added: each notebook has a row or a page already. {advice}")
-    if earlier:
-        print(f"Left out, because they have a row or a page already: {len(earlier)}. {advice}")
-    return new, earlier
-
-
-def _write_class(
-    rows: list[Row],
-    columns: list[str],
-    files: dict[Path, bytes],
-    others: list[str],
-    outputs: Outputs,
-    ranking: str,
-) -> None:
-    summary = summary_page(rows, columns, others, outputs.feedback.name, ranking)
-    sheet = new_sheet(rows, columns, contest=bool(ranking))
-    files = {outputs.sheet: sheet, outputs.summary: summary} | files
-    copies = outputs.write(files, remove_other_pages=True)
-    print(f"Marks: {outputs.sheet}\nClass summary: {outputs.summary}")
-    print(f"Pages to send: {outputs.feedback}")
-    if copies:
-        print(f"Copies of the files that this replaced, with any changes by hand: {copies}")
+    for row in rows if add else ():
+        _print_late_row(row, columns, outputs)
+    _print_outputs(outputs, copies)
     if n_noted := sum(bool(row.notes(columns)) for row in rows):
         print(f"Notebooks with notes for you to read: {n_noted}")
-    if others:
-        print(f"Other files, not marked but listed in the summary: {len(others)}")
+    if handed_in.others:
+        print(f"Files that are not notebooks, and were not marked: {len(handed_in.others)}")
 
 
-def _add_rows(
-    rows: list[Row], files: dict[Path, bytes], others: list[str], outputs: Outputs
-) -> None:
-    saved = read_saved_sheet(outputs.sheet)  # afresh: it may have been edited during the marking
-    copies = outputs.write({outputs.sheet: saved.with_rows(rows)} | files, remove_other_pages=False)
-    for row in rows:
-        result = f"{len(row.right)} of {len(row.exercises)}"
-        if score := row.marked.score:
-            result = f"Error {score.interval[0]:.2%}" if score.interval else "No score"
-        _print_safely(f"{result}: {outputs.feedback / page_name(row.file)}")
-        for note in row.notes(saved.columns):  # the sheet may no longer have a column for them
-            _print_safely(f"  {note}")
-    print(f"Added to the end of {outputs.sheet}. The sheet as it was is in {copies}")
-    if outputs.summary in files:
-        print(f"The ranking in {outputs.summary} now has the late work too.")
-    elif saved.has_contest:
-        print(f"Late work is ranked only beside {outputs.summary} and {outputs.setup.name}.")
-    if any(len(row.exercises) < saved.out_of.get(" ".join(row.lessons), 0) for row in rows):
-        print("Earlier rows have a higher out_of. Were they marked with --exercises?")
-    if others:
-        print(f"Other files, not marked: {len(others)}")
+def _checked_data(data: list[Path], private: list[Path]) -> list[Path]:
+    by_name: dict[str, Path] = {}
+    for path in data:
+        if not path.is_file():
+            raise ValueError(f"There is no file {path}. --data takes the class's data files.")
+        if any(path.samefile(each) for each in private):
+            raise ValueError(f"{path} is private, but every notebook can read what --data names.")
+        if not by_name.setdefault(path.name, path).samefile(path):
+            raise ValueError(f"Two data files are called {path.name}. Mark their classes apart.")
+    return [path.resolve() for path in by_name.values()]
 
 
-def _print_safely(text: str) -> None:
-    """A student's text may hold a terminal's commands, or letters that it cannot show."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print("".join(filter(str.isprintable, text)).encode(encoding, "replace").decode(encoding))
-
-
-def _confined(source: Path, private_files: Sequence[Path]) -> list[str]:
+def _sandbox(source: Path, private: list[Path], data: list[Path], trust: bool) -> sandbox.Sandbox:
+    if trust:
+        if private:
+            print(f"With --trust, a notebook can open {private[0]}. Read the code where it counts.")
+        return sandbox.trusted(data)
     try:
-        return sandbox.confined(source, *private_files)
+        return sandbox.confined(source, private, data)
     except OSError as error:
         raise OSError(
             f"Nothing was marked. Submissions are other people's code and run in a sandbox, but "
@@ -207,19 +114,17 @@ def _confined(source: Path, private_files: Sequence[Path]) -> list[str]:
         ) from error
 
 
-def _in_parallel(
-    verb: str, submissions: list[Submission], work: Callable[[Submission, Event], Found]
-) -> list[Found]:
-    cancelled, on_screen = Event(), sys.stderr.isatty()
+def _mark_all(marker: Marker, submissions: list[Submission], what: str = "Marked") -> list[Marked]:
     with _stopping_tidily(), ThreadPoolExecutor(N_THREADS) as pool:
         try:
-            jobs = [pool.submit(work, submission, cancelled) for submission in submissions]
+            jobs = [pool.submit(marker.mark, submission) for submission in submissions]
             for done, _ in enumerate(as_completed(jobs), 1):
-                end = "\r" if on_screen and done < len(jobs) else "\n"
-                print(f"{verb} {done} of {len(jobs)}", end=end, file=sys.stderr, flush=True)
-        finally:  # so that Ctrl+C acts at once
-            cancelled.set()
+                end = "\r" if sys.stderr.isatty() and done < len(jobs) else "\n"
+                print(f"{what} {done} of {len(jobs)}", end=end, file=sys.stderr, flush=True)
+        except BaseException:  # so that Ctrl+C acts at once
+            marker.sandbox.cancelled.set()
             pool.shutdown(cancel_futures=True)
+            raise
     return [job.result() for job in jobs]
 
 
@@ -235,3 +140,55 @@ def _stopping_tidily() -> Iterator[None]:
     finally:
         for number in fatal:
             signal.signal(number, signal.SIG_DFL)
+
+
+def _set_apart_starters(rows: list[Row], marker: Marker) -> Entry | None:
+    """Score the starter, and note each project with its `def` and its predictions."""
+    handed_out = starter()
+    score = _mark_all(marker, [handed_out], "The starter: scored")[0].score
+    if not (score and score.interval):
+        return None
+    for row in rows:
+        own = row.marked.score
+        same_code = definition(FUNCTION, row.submission.cells) == definition(
+            FUNCTION, handed_out.cells
+        )
+        if own and same_code and own.digest == score.digest:
+            own.note = STARTER
+    return Entry("", score.interval, score.errors)
+
+
+def _pages(rows: list[Row], outputs: Outputs, add: bool) -> dict[Path, bytes]:
+    files, for_moodle = {}, {}
+    for row in rows:
+        name = page_name(row.file)
+        files[outputs.feedback / name] = page = feedback_page(row)
+        if folder := moodle_folder(row.file):
+            for_moodle[f"{folder}/{name}"] = page
+        if row.marked.model_outputs:
+            files[outputs.instructors_pages / name] = feedback_page(row, for_instructor=True)
+    if for_moodle:
+        files[outputs.moodle] = outputs.moodle_zip(for_moodle, add)
+    return files
+
+
+def _print_late_row(row: Row, columns: list[str], outputs: Outputs) -> None:
+    result = f"{len(row.right)} of {len(row.exercises)}" if row.has_total else "No mark"
+    if (score := row.marked.score) and score.interval:
+        result = f"Error {score.interval[0]:.2%}"
+    print_safely(f"{result}: {outputs.feedback / page_name(row.file)}")
+    for note in row.notes(columns):  # the sheet may no longer have a column for them
+        print_safely(f"  {note}")
+
+
+def _print_outputs(outputs: Outputs, copies: Path | None) -> None:
+    for what, path in {
+        "Marks": outputs.sheet,
+        "Class summary, for you alone": outputs.summary,
+        "Reports beside the model's results, for you alone": outputs.instructors_pages,
+        "Pages to send": outputs.feedback,
+        "The same, for Moodle's 'Upload multiple feedback files in a zip'": outputs.moodle,
+        "Copies of the files that this replaced, with any changes by hand": copies,
+    }.items():
+        if path and path.exists():
+            print(f"{what}: {path}")

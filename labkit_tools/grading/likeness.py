@@ -1,4 +1,4 @@
-"""Noting two versions from one student, and answers that are too alike to be chance."""
+"""Noting two versions from one student, and answers that are not the student's own work."""
 
 import inspect
 import io
@@ -10,7 +10,7 @@ from unicodedata import combining, normalize
 
 from labkit.checker.registry import all_exercises
 from labkit_tools.grading.rows import Row
-from labkit_tools.grading.students import student_of
+from labkit_tools.grading.students import platform_name, student_of
 from labkit_tools.grading.submissions import Submission
 
 Answer = tuple[str, ...]  # the lines of a function's body, without comments, docstring or spacing
@@ -19,6 +19,8 @@ ENOUGH = 8  # identical lines, names of variables included
 ENOUGH_OF_SOLUTIONS = 5  # a class has far more pairs that could match each other by chance
 SHORTEST_CONCLUSION = 100  # characters
 MOST_NAMED = 3
+LIBRARY_IMPORT = re.compile(r"^\s*from (?:labkit|sklearn)(?!\.datasets)[\w.]* import (.*)", re.M)
+NOT_READY_MADE = {"as", "check", "hint", "plots", "progress", "widgets"}
 DEFINITION = re.compile(r"^def (\w+)\(.*(?:\n(?:[ \t#)].*)?$)*", re.M)
 
 
@@ -54,21 +56,49 @@ def note_likeness(rows: list[Row], earlier: list[Submission]) -> None:
         if files := [f for f in writers[row.submission.conclusion] if f not in siblings]:
             row.remarks.append(f"conclusion: identical to {_some(files)}")
         row.remarks += _shared_in_reports(row.submission, holders, siblings)
+        row.remarks += _ready_made(row)
+
+
+def entrant(submission: Submission) -> str:
+    """The same for each version of one student's project."""
+    file, report = submission.file, submission.report
+    if report and report.number and not platform_name(file):
+        return " ".join(sorted(_plain(f"{report.name} {report.number}").split()))
+    return student_of(file) or file
+
+
+def _ready_made(row: Row) -> list[str]:
+    """Right answers that name labkit or scikit-learn, themselves or through their helpers."""
+    code, texts = "\n".join(row.submission.cells), _texts(row.submission.cells)
+    imported = set(re.findall(r"\w+", " ".join(LIBRARY_IMPORT.findall(code))))
+    libraries = (imported | {"labkit", "sklearn"}) - NOT_READY_MADE - texts.keys()
+    remarks = []
+    for name in (name for name in row.exercises if name in row.right):
+        words = [name]
+        for word in words:  # the list grows on the way
+            body = " ".join(_lines(texts.get(word, ""))[1:]).replace(" . ", ".")
+            words += set(re.findall(r"(?<![\w.])(?!labkit\.plots)\w+", body)) - set(words)
+        if taken := sorted(libraries.intersection(words)):
+            remarks.append(f"{name}: it uses ready-made code ({', '.join(taken)})")
+    return remarks
 
 
 def _telling_parts(submission: Submission) -> dict[tuple[str, ...], str]:
     """What no two reports should share, each with its name in a note."""
     if not (report := submission.report):
         return {}
-    first = "".join(answer.question for answer in report.answers[:1])  # tells 09 from 10
+    title = next(
+        (part.text for part in report.parts if part.kind == "task"), ""
+    )  # tells 09 from 10
+    first = title.partition("\n")[0]
     parts: dict[tuple[str, ...], str] = {
         (label, _plain(first), " ".join(sorted(_plain(value).split()))): label
         for label, value in (("name", report.name), ("number", report.number))
         if value
     }
     for number, answer in enumerate(report.answers, 1):
-        if len(answer.text) >= SHORTEST_CONCLUSION:
-            parts["answer", _plain(answer.text)] = f"answer {number}"
+        if len(answer) >= SHORTEST_CONCLUSION:
+            parts["answer", _plain(answer)] = f"answer {number}"
     return parts
 
 
@@ -110,6 +140,8 @@ def _remarks(shared: dict[str, list[str]], siblings: list[str]) -> list[str]:
 def _same_lesson(row: Row, other: Submission, answers: dict[str, Answer]) -> bool:
     if row.submission.is_project:
         return other.is_project
+    if bool(row.submission.report) != bool(other.report):  # a report holds a lesson's functions
+        return False
     defined = sum(name in answers for name in row.results)
     return 2 * defined > len(row.results)
 

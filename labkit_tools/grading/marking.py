@@ -1,87 +1,157 @@
-"""Marking one submission. After any mishap, a fresh worker starts again and avoids it."""
+"""Marking one notebook: which cells to run, and which verdict is the mark."""
 
-from collections.abc import Iterable
-from contextlib import closing
+import io
+import re
+import tokenize
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
-from threading import Event
-from typing import Any
 
-from labkit._engine.paths import EXERCISE_FILES, SOURCES
-from labkit.checker.registry import all_exercises, load_exercises, marked_exercises
-from labkit_tools.grading.replies import pack, unpack, unpack_notes
-from labkit_tools.grading.results import Marked, Note, failed
-from labkit_tools.grading.submissions import Submission
-from labkit_tools.grading.supervisor import INTERFERED, Mishap, Worker
+from labkit._engine.paths import SOURCES
+from labkit.checker.registry import coursework_among, marked_exercises
+from labkit.checker.verdict import Status
+from labkit_tools.grading.cell_outputs import Output
+from labkit_tools.grading.contest import Contest
+from labkit_tools.grading.private import judge_outside
+from labkit_tools.grading.reports import caption_of, only_asks_for_help
+from labkit_tools.grading.results import UNCHECKED, Marked, Result, unchecked
+from labkit_tools.grading.running import Run
+from labkit_tools.grading.sandbox import Sandbox
+from labkit_tools.grading.submissions import Submission, read_submission
+from labkit_tools.grading.supervisor import KernelLost
+from labkit_tools.lessons import find_lesson, solved_edition
 
-# Seconds of processor time.
-CALL_SECONDS = 5.0  # one call: more than `check` allows, since this computer may be slower
-SHORT_SECONDS = 2.0  # a statement, until a mark proves to depend on it
-LONG_SECONDS = 60.0  # such a statement, an import, one exercise, or starting a worker
-NOTEBOOK_SECONDS = 300.0
-MOST_WORKERS = 40
-MOST_NOTES = 8
-
-START = "start"  # the step before any of the notebook has run
-NOT_STARTED = Note("not-started", "not marked: Python stopped before it ran any cell")
-UNFINISHED = Note("unfinished", "it could not be run to its end, so later answers may be unmarked")
-
-
-def mark_notebook(
-    submission: Submission,
-    command: list[str],
-    cancelled: Event,
-    exercise_files: Iterable[Path] = (),
-) -> Marked:
-    """Mark the exercises that it defines, in workers that `command` starts (see sandbox.py)."""
-    files = {}
-    for path in map(Path, exercise_files):
-        load_exercises(path)
-        if not (path.resolve().parent == SOURCES and path.match(EXERCISE_FILES)):
-            files[path.name] = path.read_bytes().hex()
-    stopped: dict[str, Any] = {}
-    request = {"cells": submission.cells, "files": files, "call_seconds": CALL_SECONDS}
-    marked, seconds_left = Marked(), NOTEBOOK_SECONDS
-    for _ in range(MOST_WORKERS):
-        n_stopped = len(stopped)
-        with closing(Worker(command, request | {"stopped": stopped}, cancelled)) as worker:
-            done = _follow(worker, seconds_left, marked, stopped)
-        seconds_left -= worker.spent
-        if done or seconds_left <= 0 or len(stopped) == n_stopped:
-            break
-    results = {name: marked.results[name] for name in marked_exercises() if name in marked.results}
-    if not done:
-        marked.notes.append(NOT_STARTED if [*stopped] == [START] else UNFINISHED)
-    return Marked(results, marked.notes)
+# Seconds of processor time for one statement.
+LESSON_SECONDS = 60.0
+PROJECT_SECONDS = 300.0  # a project may train its entry in a cell
+MOST_NOTES = 5
+RIGHT_LATER = "not right at its last check, but right further down"
 
 
-def _follow(worker: Worker, seconds: float, marked: Marked, stopped: dict[str, Any]) -> bool:
-    """Take down what the worker tells, and the step at which it fails. Return if it finished."""
-    step, exercise, most_spent = START, None, LONG_SECONDS
-    try:
-        while worker.spent <= seconds:
-            message = worker.listen(min(most_spent, seconds))
-            if "step" in message:
-                step, exercise = str(message["step"]), message.get("exercise")
-                most_spent = worker.spent + (
-                    SHORT_SECONDS if message.get("short") else LONG_SECONDS
-                )
-            _take_down(message, marked, stopped)
-            if message.get("done") or message.get("again"):
-                return bool(message.get("done"))
-    except Mishap as mishap:
-        stopped[step] = pack(failed(str(exercise), mishap.note)) if exercise else mishap.note
-    return False
+@dataclass(frozen=True)
+class Marker:
+    """All that is the same for each notebook of a class."""
+
+    sandbox: Sandbox
+    private: Mapping[str, str] = field(default_factory=dict)  # from --exercises: each one's file
+    contest: Contest | None = None
+
+    def mark(self, submission: Submission) -> Marked:
+        if submission.problem:
+            return Marked()
+        cells = submission.cells
+        seconds = PROJECT_SECONDS if submission.is_project else LESSON_SECONDS
+        with self._run(cells, seconds, figures=bool(submission.report)) as run:
+            if not (submission.report or submission.is_project):
+                run.run_cells(_up_to_last_exercise(cells))
+            # With no `check`, an answer is judged at the end: its helpers may stand below it.
+            unchecked_answers = (run.defined - run.checked.keys()) & marked_exercises().keys()
+            if submission.report or submission.is_project or unchecked_answers:
+                run.run_cells(len(cells))
+            marked = Marked(self._results(run, cells), _notes(run))
+            if submission.report:
+                marked.outputs = dict(run.outputs)
+            if self.contest and submission.is_project:
+                marked.score = self.contest.score(run, PROJECT_SECONDS)
+        if submission.report and (lessons := coursework_among(marked.results)):
+            marked.model_outputs = self._model_outputs(submission, min(lessons))
+        return marked
+
+    def _run(self, cells: list[str], seconds: float, figures: bool) -> Run:
+        settings = {
+            "switched_off": ["widgets"] if figures else ["widgets", "plots"],
+            "private": list(self.private),
+            "empty_modules": [Path(file).stem for file in self.private.values()],
+        }
+        return Run(self.sandbox, list(map(self._as_run_here, cells)), seconds, settings)
+
+    def _as_run_here(self, cell: str) -> str:
+        """Wherever a student keeps the class's data, here it is in the working folder."""
+        for name in self.sandbox.data_names:
+            stem, dot, ending = map(re.escape, name.partition("."))
+            path = rf"""(["'])(?:[^"'\n]*[/\\])?{stem}(?: ?\(\d+\))?{dot}{ending}\1"""
+            cell = re.sub(path, repr(name).replace("\\", r"\\"), cell)
+        # The project's photograph is handed in apart, so that cell could only fail.
+        return "" if re.search(r"^photo = .*\n\nif photo is None:", cell) else cell
+
+    def _results(self, run: Run, cells: list[str]) -> dict[str, Result]:
+        """An answer is right if its last `check` says so, or else if it is right at the end."""
+        results: dict[str, Result] = {}
+        crashed: dict[str, str] = {}
+        for name, exercise in marked_exercises().items():
+            verdict = at_check = run.checked.get(name)
+            notes = []
+            if name in run.defined and name in self.private:
+                verdict = judge_outside(run, exercise)
+            elif name in run.defined and not (at_check and at_check.passed):
+                is_new = at_check is None or at_check.status is Status.NOT_ATTEMPTED
+                try:
+                    at_end = run.judge(name, diagnose=is_new, crashed=crashed)
+                except KernelLost as reason:
+                    at_end, crashed[name] = unchecked(name, str(reason)), str(reason)
+                verdict = at_end if is_new or at_end.passed else at_check
+                notes = [RIGHT_LATER] if at_check is not None and at_end.passed else []
+            if verdict is None or verdict.status is Status.NOT_ATTEMPTED:
+                if failure := _failed_definition(name, run, cells):
+                    verdict = unchecked(name, failure)
+            elif verdict.mistake in (UNCHECKED, "endless-loop"):
+                notes.append(verdict.summary)
+            if verdict is not None:
+                results[name] = Result(verdict, notes, checked=at_check is not None)
+        return results
+
+    def _model_outputs(self, submission: Submission, lesson: str) -> dict[str, list[Output]]:
+        """The filled-in report's tables and figures, for the sample of this student's first cell.
+
+        That cell is the student's code, but nothing from this run reaches the student.
+        """
+        solved = solved_edition(find_lesson(lesson, SOURCES, ".md"))
+        cells = read_submission("", solved.read_bytes()).cells[1:]
+        assert submission.report
+        cells = [submission.report.identity, *(c for c in cells if not only_asks_for_help(c))]
+        with self._run(cells, LESSON_SECONDS, figures=True) as run:
+            run.run_cells(len(cells))
+        captions = {number: caption_of(cells[number]) for number in run.outputs}
+        return {caption: run.outputs[number] for number, caption in captions.items() if caption}
 
 
-def _take_down(message: dict[str, Any], marked: Marked, stopped: dict[str, Any]) -> None:
-    try:
-        if "result" in message and (name := message["exercise"]) in all_exercises():
-            result = unpack(name, message["result"])
-            if "stopped" in message:
-                stopped[str(message["stopped"])] = message["result"]
-            else:
-                marked.results[name] = result
-        notes = marked.notes + unpack_notes(message.get("notes", []))
-        marked.notes = list(dict.fromkeys(notes))[:MOST_NOTES]
-    except (LookupError, TypeError, ValueError) as error:
-        raise Mishap(INTERFERED) from error
+def _up_to_last_exercise(cells: list[str]) -> int:
+    """The number of cells up to the last one that names an exercise."""
+    names = marked_exercises().keys()
+    return max((n for n, cell in enumerate(cells, 1) if names & _names_in(cell)), default=0)
+
+
+def _names_in(cell: str) -> set[str]:
+    """The variables in its code. If it is not Python, all its words."""
+    with suppress(tokenize.TokenError, SyntaxError, ValueError):
+        tokens = tokenize.generate_tokens(io.StringIO(f"\n{cell}").readline)
+        return {token.string for before, token in pairwise(tokens) if before.string != "."}
+    return set(re.findall(r"\w+", cell))
+
+
+def _failed_definition(name: str, run: Run, cells: list[str]) -> str:
+    """The error in the last cell with a `def` of this name, if it kept that `def` from running."""
+    definition = re.compile(rf"^ *def +{name}\b", re.M)
+    for number in reversed(range(len(cells))):
+        if found := definition.search(cells[number]):
+            def_line = cells[number].count("\n", 0, found.start()) + 1
+            errors = [
+                _note(cell, line, error)
+                for (cell, line), error in run.errors.items()
+                if cell == number and (line <= def_line or re.match("Syntax|Indent|Tab", error))
+            ]
+            return "".join(errors[-1:])
+    return ""
+
+
+def _notes(run: Run) -> list[str]:
+    notes = [_note(cell, line, error) for (cell, line), error in sorted(run.errors.items())]
+    if len(notes) > MOST_NOTES:
+        notes[MOST_NOTES:] = [f"and {len(notes) - MOST_NOTES} more errors"]
+    return [run.problem] * bool(run.problem) + notes
+
+
+def _note(cell: int, line: int, error: str) -> str:
+    return f"code cell {cell + 1}, line {line or 1}: {error}"

@@ -1,10 +1,12 @@
 """Where the sheet and the pages go. A file that is replaced is first copied, never lost."""
 
+import io
 import shutil
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,14 @@ class Outputs:
     def feedback(self) -> Path:
         """Holds only what may be sent to students."""
         return self._beside("feedback")
+
+    @property
+    def instructors_pages(self) -> Path:
+        return self._beside("with-model-results")
+
+    @property
+    def moodle(self) -> Path:
+        return self._beside("moodle.zip")
 
     @property
     def summary(self) -> Path:
@@ -30,7 +40,11 @@ class Outputs:
 
     @property
     def paths(self) -> tuple[Path, ...]:
-        return self.sheet, self.feedback, self.summary, self.setup, self.earlier
+        return *self._files, self.feedback, self.instructors_pages, self.earlier
+
+    @property
+    def _files(self) -> tuple[Path, ...]:
+        return self.sheet, self.summary, self.setup, self.moodle
 
     def check_writable(self, may_exist: bool) -> None:
         """Raise now what would otherwise be raised after minutes of marking."""
@@ -38,17 +52,17 @@ class Outputs:
             raise ValueError(
                 f"The sheet is a CSV file, so its name must end in .csv, unlike {self.sheet}."
             )
-        for path in (self.sheet, self.feedback, self.summary, self.setup):
-            if path.exists() and not may_exist:
+        for path in self.paths:
+            if path.exists() and path != self.earlier and not may_exist:
                 raise FileExistsError(
                     f"{path} exists. Use --add for late work, --overwrite to mark everything "
                     "again, or another --output."
                 )
         try:
             self.sheet.parent.mkdir(parents=True, exist_ok=True)
-            for path in filter(Path.exists, (self.sheet, self.summary, self.setup)):
+            for path in filter(Path.exists, self._files):
                 path.open("ab").close()
-            for folder in filter(Path.exists, (self.sheet.parent, self.feedback, self.earlier)):
+            for folder in filter(Path.is_dir, (self.sheet.parent, *self.paths)):
                 TemporaryFile(dir=folder).close()
         except OSError as error:
             raise OSError(
@@ -56,17 +70,40 @@ class Outputs:
                 "it is open in a spreadsheet, or choose another --output."
             ) from error
 
-    def write(self, files: dict[Path, bytes], remove_other_pages: bool) -> Path | None:
-        """Return the folder with copies of what was changed or removed, if anything was."""
-        pages = self.feedback.glob("*.html") if remove_other_pages else []
-        stale = [path for path in pages if path not in files]  # or they might be sent out
+    def moodle_zip(self, pages: dict[str, bytes], add: bool) -> bytes:
+        """A zip file of these pages, by their paths in it, with the earlier ones if `add`."""
+        if add and self.moodle.exists():
+            with ZipFile(self.moodle) as old:
+                pages = {name: old.read(name) for name in old.namelist()} | pages
+        with ZipFile(content := io.BytesIO(), "w") as archive:
+            for name, page in pages.items():
+                archive.writestr(ZipInfo(name), page, ZIP_DEFLATED)
+        return content.getvalue()
+
+    def write(self, files: dict[Path, bytes], add: bool) -> Path | None:
+        """Write all of `files` or none. Return the folder with copies of what they replace."""
+        files = dict(files)
+        pages = [*self.feedback.glob("*.html"), *self.instructors_pages.glob("*.html")]
+        stale = [p for p in [*pages, self.moodle] if p.exists() and p not in files and not add]
+        # Release 1.0 put its summary, with everybody's marks, among the pages to send.
+        if add and (index := self.feedback / "index.html").exists():
+            stale.append(index)
+            if not self.summary.exists():
+                folder = f'href="{self.feedback.name}/'.encode()
+                files[self.summary] = index.read_bytes().replace(b'href="', folder)
         changed = [p for p, content in files.items() if p.exists() and p.read_bytes() != content]
-        copies = self._copy(changed + stale) if changed or stale else None
-        for path in stale:
-            path.unlink()
-        self.feedback.mkdir(exist_ok=True)
-        for path, content in files.items():
-            path.write_bytes(content)
+        with TemporaryDirectory(prefix=".labkit-", dir=self.sheet.parent) as waiting:
+            try:
+                for number, (path, content) in enumerate(files.items()):
+                    Path(waiting, str(number)).write_bytes(content)
+                    path.parent.mkdir(exist_ok=True)
+                copies = self._copy(changed + stale) if changed or stale else None
+            except OSError as error:
+                raise OSError(f"No sheet or page was changed: {error.strerror}.") from error
+            for path in stale:
+                path.unlink()
+            for number, path in enumerate(files):  # moving a file needs no room on the disk
+                Path(waiting, str(number)).replace(path)
         return copies
 
     def _copy(self, paths: list[Path]) -> Path:

@@ -14,6 +14,7 @@ class Entry(NamedTuple):
     file: str
     interval: tuple[float, float, float]  # error, low, high
     errors: list[int]  # in each group of hidden digits
+    entrant: str = ""  # the same for each version from one student. Release 2.0 did not keep it
 
 
 class Place(NamedTuple):

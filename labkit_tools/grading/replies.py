@@ -1,8 +1,9 @@
-"""A result's passage out of the sandbox as plain data.
+"""Verdicts and results on their way out of the sandbox.
 
 No HTML and no pickle comes out: only text and numbers, which are checked on arrival.
 """
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,77 +11,97 @@ import numpy as np
 from labkit.checker.comparing import parts
 from labkit.checker.rendering import RichText, as_text
 from labkit.checker.verdict import Example, Status, Verdict
-from labkit_tools.grading.results import Note, Result
 
 LONGEST_TEXT = 2000  # characters
 LARGEST_PICTURE = 10_000  # pixels
+LARGEST_ARRAY = 200_000  # numbers
 MOST_ITEMS = 12
+MALFORMED = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
 
 
-def pack(result: Result) -> dict[str, Any]:
-    verdict, example = result.verdict, result.verdict.example
+def pack_verdict(verdict: Verdict) -> dict[str, Any]:
+    example = verdict.example
     return {
         "status": verdict.status.name,
         "advice": verdict.advice,
         "mistake": verdict.mistake,
         "summary": verdict.summary,
         "waits_for": verdict.waits_for,
-        "notes": result.notes,
-        "checked": result.checked,
         "example": example
         and {
-            "inputs": {k: _packed(v, example.images) for k, v in example.inputs.items()},
-            "results": {k: _packed(v, example.images) for k, v in example.results.items()},
+            "inputs": {k: _as_shown(v, example.images) for k, v in example.inputs.items()},
+            "results": {k: _as_shown(v, example.images) for k, v in example.results.items()},
             "error": example.error,
             "printed": example.printed,
         },
     }
 
 
-def unpack(name: str, data: Any) -> Result:
-    """Rebuild a result from what a sandbox sent. Raises ValueError if that is anything else."""
-    try:
-        example = None
-        if shown := data["example"]:
-            inputs, results = (
-                {_text(k): _unpacked(v) for k, v in list(shown[side].items())[:MOST_ITEMS]}
-                for side in ("inputs", "results")
-            )
-            example = Example(inputs, results, _text(shown["error"]), _text(shown["printed"]), True)
-        verdict = Verdict(
-            name,
-            Status[data["status"]],
-            _text(data["advice"]),
-            _text(data["mistake"]),
-            example,
-            summary=_text(data["summary"]),
-            waits_for=tuple(map(_text, data["waits_for"][:MOST_ITEMS])),
+def unpack_verdict(name: str, data: Any) -> Verdict:
+    """Raises one of MALFORMED if `data` is not what `pack_verdict` makes."""
+    example = None
+    if shown := data["example"]:
+        inputs, results = (
+            {text(k): _from_shown(v) for k, v in list(shown[side].items())[:MOST_ITEMS]}
+            for side in ("inputs", "results")
         )
-        return Result(verdict, unpack_notes(data["notes"]), bool(data["checked"]))
-    except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
-        raise ValueError("not a result") from error
+        example = Example(inputs, results, text(shown["error"]), text(shown["printed"]), True)
+    return Verdict(
+        name,
+        Status[data["status"]],
+        text(data["advice"]),
+        text(data["mistake"]),
+        example,
+        summary=text(data["summary"]),
+        waits_for=tuple(map(text, data["waits_for"][:MOST_ITEMS])),
+    )
 
 
-def unpack_notes(data: Any) -> list[Note]:
-    return [Note(_text(code), _text(text)) for code, text in data[:MOST_ITEMS]]
+def pack_value(value: Any) -> Any:
+    """Numbers, text, arrays, and lists and tuples of them. Anything else becomes a text."""
+    if isinstance(value, list):
+        return [pack_value(item) for item in value]
+    if isinstance(value, tuple):
+        return {"tuple": pack_value(list(value))}
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, range | Real) or hasattr(value, "__array__"):
+        array = np.real_if_close(np.asarray(value), tol=1e6)
+        if array.dtype.kind == "O":
+            return pack_value(array.tolist()) if array.ndim else float(value)
+        if array.dtype.kind in "buifU" and array.size <= LARGEST_ARRAY:
+            return {"array": array.ravel().tolist(), "shape": array.shape}
+    return f"a {type(value).__name__}"
 
 
-def _packed(value: Any, as_image: bool) -> Any:
+def unpack_value(data: Any) -> Any:
+    """Raises one of MALFORMED if `data` is not what `pack_value` makes."""
+    if isinstance(data, list):
+        return [unpack_value(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    if "tuple" in data:
+        return tuple(unpack_value(data["tuple"]))
+    items = [item[:20] if isinstance(item, str) else item for item in data["array"]]
+    return np.array(items).reshape(data["shape"])[()]
+
+
+def text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError
+    return value[:LONGEST_TEXT]
+
+
+def _as_shown(value: Any, as_image: bool) -> Any:
     arrays = parts(value, like=None) if as_image else None
     return arrays[0].tolist() if arrays and _is_picture(arrays[0]) else as_text(value)
 
 
-def _unpacked(value: Any) -> Any:
+def _from_shown(value: Any) -> Any:
     if isinstance(value, list) and _is_picture(image := np.array(value, float)):
         return image
-    return RichText(_text(value), html="")  # as_html shows its text, escaped and without quotes
+    return RichText(text(value), html="")  # as_html shows its text, escaped and without quotes
 
 
 def _is_picture(array: np.ndarray) -> bool:
     return array.ndim == 2 and 0 < array.size <= LARGEST_PICTURE
-
-
-def _text(value: Any) -> str:
-    if not isinstance(value, str):
-        raise TypeError
-    return value[:LONGEST_TEXT]

@@ -1,127 +1,147 @@
-"""What a person must read in a piece of coursework: who wrote it, its results and its answers."""
+"""A piece of coursework as a person must read it: who wrote it, and every cell in its order."""
 
 import re
 from dataclasses import dataclass, field
 
 from labkit_tools.coursework import HOW_TO_WRITE
+from labkit_tools.grading.cell_outputs import Output, read_outputs
 from labkit_tools.grading.cells import Cell
-from labkit_tools.grading.saved_outputs import Figure, saved_outputs
 
-LONGEST_ANSWER = 20_000  # characters; a question too
-MOST_TEXT = 200_000  # characters of questions and answers in one report
-MOST_SAVED = 15_000_000  # characters of outputs in one report, where a picture's byte takes 4/3
-MOST_PARTS = 300
-QUESTION = re.compile(r"^\*\*Question \d+\.\*\*", re.M)
-ANSWER = re.compile(r"\A\s*\*\*Answer \d+\.? ?\*\*")
-CAPTION = re.compile(r"\A\s*# *((?:Table|Figure) \d+\b.{0,300})")
+LONGEST_TEXT = 20_000  # characters of one answer or cell
+MOST_TEXT = 200_000  # characters of text in one report
+MOST_PARTS = 400
+LABEL = re.compile(r"\A\s*\*\*[^\W\d]+\s?\d+\W{0,3}\*\*")  # such as **Answer 1.**, in any language
+CAPTION = re.compile(r"\A\s*# *([^\W\d]+ \d+\b.{0,300})")  # such as "# Table 1. Sizes"
+SAMPLE_CODE = re.compile(r"\b([0-9A-F]{6}), ")  # as a personal sample shows it
 IDENTITY = r"""^{} *= *(?:"(.*?)"|'(.*?)'|(\d+))"""
 THREE_WORDS = re.compile(r"\s*(?!for |from |import |if |with |while )([\w',]+ ){2}\w")
-ASKS_FOR_HELP = re.compile(r"(labkit\.)?(check|hint|progress)\(.*|[\w.]+\?\??|#.*")
+ASKS_FOR_HELP = re.compile(r"(labkit\.)?(check|hint|progress)\(.*|[\w.]+\?\??")
 
 
 @dataclass
-class Answer:
-    question: str  # Markdown, as is the text
-    text: str = ""
+class Part:
+    """`kind` is "task" for the course's text, "answer", "comment" for other text, or "code"."""
 
-
-@dataclass
-class Work:
-    """What one code cell showed when the student last ran it."""
-
-    caption: str
-    outputs: list[Figure | str]
+    kind: str
+    text: str
+    saved: list[Output] = field(default_factory=list)  # a code cell's outputs, or pasted pictures
+    number: int = 0  # among the code cells
+    supplied: bool = False
 
 
 @dataclass
 class Report:
     name: str
     number: str
-    code: str
-    parts: list[Answer | Work] = field(default_factory=list)  # in the notebook's order
-    cut_short: bool = False
+    identity: str  # the code cell that sets these two, and draws the sample
+    parts: list[Part]
+    cut_short: bool
 
     @property
-    def answers(self) -> list[Answer]:
-        return [part for part in self.parts if isinstance(part, Answer)]
+    def answers(self) -> list[str]:
+        return [part.text for part in self.parts if part.kind == "answer"]
 
     @property
     def n_answered(self) -> int:
-        return sum(bool(answer.text) for answer in self.answers)
+        return sum(map(bool, self.answers))
 
 
 def read_report(cells: list[Cell]) -> Report | None:
     """None for a lesson, which has no numbered answers."""
-    if not any(map(_is_answer, cells)):
+    if not any(cell.tags for cell in cells):  # an editor has dropped them
+        labelled = [cell.text.lstrip().startswith("**Answer ") for cell in cells]
+        cells = [
+            c._replace(tags=["answer"] * is_one) for c, is_one in zip(cells, labelled, strict=True)
+        ]
+    if not any("answer" in cell.tags for cell in cells):
         return None
-    code = "\n\n".join(cell.text for cell in cells if cell.kind == "code")
-    report = Report(_typed_value("NAME", code), _typed_value("NUMBER", code), code)
-    n_typed = n_saved = 0
-    for part in _parts(cells):
-        if isinstance(part, Answer):
-            part = Answer(_shortened(part.question), _shortened(part.text))
-            n_typed += len(part.question) + len(part.text)
-            fits = n_typed <= MOST_TEXT
-        else:
-            n_saved += sum(len(o.address if isinstance(o, Figure) else o) for o in part.outputs)
-            fits = n_saved <= MOST_SAVED
-        if fits and len(report.parts) < MOST_PARTS:
-            report.parts.append(part)
-        else:
-            report.cut_short = True
-    return report
+    code = [cell.text for cell in cells if cell.kind == "code"]
+    identity = next((text for text in code if _typed_value("NAME", [text])), "".join(code[:1]))
+    parts, room = _parts(cells), MOST_TEXT
+    for part in parts:
+        if part.kind != "code":
+            part.text = shortened(part.text, min(LONGEST_TEXT, room))
+            room = max(0, room - len(part.text))
+    name, number = _typed_value("NAME", code), _typed_value("NUMBER", code)
+    return Report(name, number, identity, parts[:MOST_PARTS], len(parts) > MOST_PARTS)
 
 
-def _parts(cells: list[Cell]) -> list[Answer | Work]:
-    parts: list[Answer | Work] = []
-    begun = None  # the answer to which cells that the student has added still belong
+def saved_outputs_note(report: Report, computed: dict[int, list[Output]]) -> list[str]:
+    """Whether the results that were saved in the notebook are somebody else's, or out of date."""
+    code = [part for part in report.parts if part.kind == "code" and part.number in computed]
+    saved, now = (
+        [" ".join(" ".join(output.text for output in outputs).split()) for outputs in each]
+        for each in ([part.saved for part in code], [computed[part.number] for part in code])
+    )
+    own = set(SAMPLE_CODE.findall(" ".join(now)))
+    if own and (others := set(SAMPLE_CODE.findall(" ".join(saved))) - own):
+        return [f"its saved outputs are of sample {min(others)}, but its own is {min(own)}"]
+    tables = [
+        old == new
+        for part, old, new in zip(code, saved, now, strict=True)
+        if caption_of(part.text) and old and "error:" not in new
+    ]
+    if own and len(tables) > 1 and sum(tables) < len(tables) / 2:
+        return ["most of its saved tables are not those that its code computes for its sample"]
+    return []
+
+
+def caption_of(code: str) -> str:
+    return found[1] if (found := CAPTION.match(code)) else ""
+
+
+def only_asks_for_help(code: str) -> bool:
+    return all(ASKS_FOR_HELP.fullmatch(line.strip()) for line in code.splitlines() if line.strip())
+
+
+def shortened(text: str, most: int = LONGEST_TEXT) -> str:
+    return text[:most] + "\n\n*The rest is in the notebook.*" * (len(text) > most)
+
+
+def _parts(cells: list[Cell]) -> list[Part]:
+    parts: list[Part] = []
+    answer = None  # the one to which added cells belong, until the course's next cell
+    n_code_cells = 0
     for cell in cells:
-        text = ""
-        if _is_answer(cell):
-            if begun is None:
-                prompt = ANSWER.match(cell.text)
-                parts.append(begun := Answer(prompt[0].strip() if prompt else ""))
-            text = ANSWER.sub("", cell.text)
-        elif cell.kind != "code" and (question := QUESTION.search(cell.text)):
-            parts.append(begun := Answer(cell.text[question.start() :]))
-        elif "instructions" in cell.tags or HOW_TO_WRITE in cell.text:
-            text = cell.text.replace(HOW_TO_WRITE, "")  # an answer typed one cell too high
-        elif cell.locked or cell.starts_section or CAPTION.match(cell.text):
-            begun = None
-        elif cell.kind != "code":
-            text = cell.text
-        elif begun and not begun.text and cell.text.strip() and _is_prose(cell):
-            text = cell.as_code_block  # a new cell is a code cell unless its type is changed
-        if begun and text.strip() and len(begun.text) <= LONGEST_ANSWER:
-            begun.text = f"{begun.text}\n\n{text.strip()}".strip()
-        elif cell.kind == "code" and (work := _work(cell)):
-            parts.append(work)
+        saved = read_outputs(cell.outputs)
+        if "answer" in cell.tags or cell.is_instructions:
+            if answer is None:
+                above: list[Part] = []  # added between the question and its answer
+                while parts and parts[-1].kind == "comment":
+                    above.insert(0, parts.pop())
+                parts.append(answer := Part("answer", ""))
+                for comment in above:
+                    _add(answer, comment.text, comment.saved)
+            _add(answer, LABEL.sub("", cell.text.replace(HOW_TO_WRITE, "")), saved)
+        elif cell.kind == "code":
+            if answer and not (answer.text or cell.supplied) and _is_prose(cell.text):
+                _add(answer, cell.as_code_block, [])  # a new cell is code unless it is changed
+            elif not only_asks_for_help(cell.text):
+                parts.append(Part("code", cell.text, saved, n_code_cells, cell.supplied))
+            answer = None if cell.supplied else answer
+        elif cell.supplied:
+            parts.append(Part("task", cell.text, saved))
+            answer = None
+        elif answer:
+            _add(answer, cell.text, saved)
+        elif cell.text.strip():
+            parts.append(Part("comment", cell.text, saved))
+        n_code_cells += cell.kind == "code"
     return parts
 
 
-def _is_answer(cell: Cell) -> bool:
-    return "answer" in cell.tags or bool(ANSWER.match(cell.text))
+def _add(answer: Part, text: str, pictures: list[Output]) -> None:
+    if len(answer.text) <= LONGEST_TEXT:
+        answer.text = f"{answer.text}\n\n{text.strip()}".strip()
+    answer.saved += pictures
 
 
-def _is_prose(cell: Cell) -> bool:
+def _is_prose(code: str) -> bool:
     """All its lines are comments, or it begins with three words."""
-    comments = all(line.lstrip()[:1] in "#" for line in cell.text.splitlines())
-    return comments or bool(THREE_WORDS.match(cell.text))
+    comments = all(line.lstrip()[:1] in "#" for line in code.splitlines())
+    return bool(code.strip()) and (comments or bool(THREE_WORDS.match(code)))
 
 
-def _work(cell: Cell) -> Work | None:
-    caption = CAPTION.match(cell.text)
-    lines = filter(None, map(str.strip, cell.text.splitlines()))
-    only_help = not caption and all(ASKS_FOR_HELP.fullmatch(line) for line in lines)
-    outputs = [] if only_help else saved_outputs(cell.outputs)
-    return Work(caption[1] if caption else "", outputs) if caption or outputs else None
-
-
-def _typed_value(variable: str, code: str) -> str:
-    values = ("".join(found) for found in re.findall(IDENTITY.format(variable), code, re.M))
-    return " ".join(next(filter(None, values), "")[:100].split())
-
-
-def _shortened(text: str) -> str:
-    more = "\n\n*The rest is in the notebook.*" * (len(text) > LONGEST_ANSWER)
-    return text[:LONGEST_ANSWER] + more
+def _typed_value(variable: str, code: list[str]) -> str:
+    found = re.findall(IDENTITY.format(variable), "\n".join(code), re.M)
+    return " ".join(next(filter(None, map("".join, found)), "")[:100].split())

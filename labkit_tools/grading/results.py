@@ -1,16 +1,11 @@
 """What marking one notebook finds."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from labkit.checker.verdict import Status, Verdict
+from labkit_tools.grading.cell_outputs import Output
 
-
-class Note(NamedTuple):
-    """Something for the instructor. Logic reads `code`; docs/how-marking-runs.md lists them."""
-
-    code: str
-    text: str
+UNCHECKED = "unchecked"  # the mistake of a function that the checker could not judge
 
 
 @dataclass
@@ -18,36 +13,16 @@ class Result:
     """One exercise of one notebook."""
 
     verdict: Verdict
-    notes: list[Note] = field(default_factory=list)
-    checked: bool = False  # the notebook has a `check` for it, so it is no mere namesake
-
-    @property
-    def status(self) -> Status:
-        return self.verdict.status
-
-    @property
-    def mistake(self) -> str:
-        return self.verdict.mistake
-
-    @property
-    def summary(self) -> str:
-        return self.verdict.summary
-
-    @property
-    def message(self) -> str:
-        return self.verdict.message
-
-    @property
-    def waits_for(self) -> tuple[str, ...]:
-        return self.verdict.waits_for
+    notes: list[str] = field(default_factory=list)
+    checked: bool = False  # the notebook has a `check` for it, so it is no helper of the same name
 
 
 @dataclass
 class Score:
     """How a project's `recognize` did on the hidden digits. With a `note`, it is not ranked."""
 
-    note: Note | None = None  # in our own words, so the student may read it
-    details: list[str] = field(default_factory=list)  # in its code's, which saw the hidden images
+    note: str = ""  # in our own words, so the student may read it
+    detail: str = ""  # in the words of its code, which has seen the hidden images
     interval: tuple[float, float, float] | None = None  # error, low, high
     errors: list[int] = field(default_factory=list)  # in each group of hidden digits
     digest: str = ""  # of the predictions
@@ -58,11 +33,12 @@ class Marked:
     """The exercises that a notebook defines, in the course's order, and notes on it as a whole."""
 
     results: dict[str, Result] = field(default_factory=dict)
-    notes: list[Note] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     score: Score | None = None
+    outputs: dict[int, list[Output]] = field(default_factory=dict)  # of a report, by code cell
+    model_outputs: dict[str, list[Output]] = field(default_factory=dict)  # by their caption
 
 
-def failed(name: str, note: Note) -> Result:
-    """The result for a function that the checker could not judge."""
-    sentence = f"It could not be checked: {note.text}."
-    return Result(Verdict(name, Status.WRONG, sentence, note.code, summary=sentence), [note])
+def unchecked(name: str, reason: str) -> Verdict:
+    sentence = f"It could not be checked: {reason}."
+    return Verdict(name, Status.WRONG, sentence, UNCHECKED, summary=sentence)

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from inspect import getfile
 from pathlib import Path
 
 from labkit.checker.registry import counted_exercises, coursework_among, marked_exercises
 from labkit.checker.verdict import Status
+from labkit_tools.grading.reports import saved_outputs_note
 from labkit_tools.grading.results import Marked
 from labkit_tools.grading.submissions import Submission
 
@@ -23,12 +24,17 @@ class Row:
     remarks: list[str] = field(default_factory=list)  # for the instructor alone
 
     def __post_init__(self) -> None:
-        self.exercises = counted_exercises(self.lessons, self.marked.results)
-        self.results = {n: r for n, r in self.marked.results.items() if n in self.exercises}
-        self.right = {n for n, r in self.results.items() if r.status is Status.RIGHT}
-        self.attempted = [
-            n for n, r in self.results.items() if r.status is not Status.NOT_ATTEMPTED
-        ]
+        found = self.marked.results
+        self.exercises = counted_exercises(self.lessons, found, self.submission.left_out)
+        self.results = {name: found[name] for name in self.exercises if name in found}
+        statuses = {name: result.verdict.status for name, result in self.results.items()}
+        self.right = {name for name, status in statuses.items() if status is Status.RIGHT}
+        self.attempted = [n for n, status in statuses.items() if status is not Status.NOT_ATTEMPTED]
+
+    @property
+    def has_total(self) -> bool:
+        """A project has none, nor has a file that could not be read: 0 would pass for a mark."""
+        return bool(self.exercises) and not self.submission.problem
 
     @property
     def file(self) -> str:
@@ -48,38 +54,40 @@ class Row:
         concerned = defaultdict(list)
         for name, result in self.marked.results.items():
             if name not in self.results:
-                if not coursework_among(self.results):  # a report asks for the lessons' functions
+                # A report asks for the lessons' functions, and an edition may supply some.
+                if not coursework_among(self.results) and name not in self.submission.left_out:
                     concerned["not counted, from another lesson"].append(name)
                 continue
             for note in result.notes:
-                concerned[note.text].append(name)
+                concerned[note].append(name)
         notes = [self.problem] if self.problem else []
         if self.results and (unseen := set(self.exercises) - set(columns)):
             lessons = ", ".join(lessons_of(unseen))
             notes.append(f"the total counts exercises that have no column here (lesson {lessons})")
-        notes += [*self._coursework_notes(), *self.remarks]
-        notes += [note.text for note in self.marked.notes]
+        notes += [*self._coursework_notes(), *self.remarks, *self.marked.notes]
         return notes + [f"{', '.join(names)}: {text}" for text, names in concerned.items()]
 
     def _coursework_notes(self) -> list[str]:
         report, score, notes = self.submission.report, self.marked.score, []
         if report and not (report.name and report.number):
             notes.append("the name or the number is not filled in")
-        if score and (words := [score.note.text] + score.details if score.note else score.details):
-            notes.append(f"recognize: {'; '.join(words)}")
+        if score and score.note:
+            notes.append("; ".join(filter(None, [f"recognize: {score.note}", score.detail])))
         elif not score and PROJECT in self.lessons and not self.submission.problem:
             notes.append("recognize: not scored, since that needs --hidden")
-        return notes
+        if any("FileNotFoundError" in note for note in self.marked.notes) and report:
+            notes.append("if it reads the class's data, name that file with --data")
+        return notes + saved_outputs_note(report, self.marked.outputs) if report else notes
 
 
 def rows_for(
     submissions: list[Submission],
     marked: list[Marked],
     class_lessons: list[str] | None = None,
-    exercise_files: Collection[Path] = (),
+    private: Collection[str] = (),
 ) -> tuple[list[Row], list[str]]:
     """The rows, and the lessons that get columns. A class's sheet may have fixed those already."""
-    asked = {*declared_in(exercise_files)}
+    asked = set(private)
     guesses = [
         (lessons, True) if (lessons := lessons_of(asked & {*each.results})) else _guess(each)
         for each in marked
@@ -90,14 +98,35 @@ def rows_for(
         results, sure = marked[number].results, guesses[number][1]
         is_other_work = coursework_among(results) or (sure and not submission.report)
         if submission.is_project and not is_other_work:
-            guesses[number], marked[number] = ([PROJECT], True), Marked()
+            guesses[number], marked[number] = ([PROJECT], True), replace(marked[number], results={})
     if class_lessons is None:
         class_lessons = sorted({*_common([lessons for lessons, _ in guesses]), *lessons_of(asked)})
     rows = [
         Row(submission, each, class_lessons if len(class_lessons) == 1 and not sure else lessons)
         for submission, each, (lessons, sure) in zip(submissions, marked, guesses, strict=True)
     ]
+    _note_other_editions(rows)
     return rows, class_lessons
+
+
+def columns_for(rows: list[Row], lessons: list[str]) -> list[str]:
+    """The exercises of these lessons that count for somebody."""
+    counted = {name for row in rows if row.results for name in row.exercises}
+    missing = set(lessons) - set(lessons_of(counted))
+    return [
+        name for name in exercises_of(lessons) if name in counted or name in exercises_of(missing)
+    ]
+
+
+def _note_other_editions(rows: list[Row]) -> None:
+    """A notebook says itself which exercises it leaves out, so a student can change that."""
+    editions: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in (marked := [row for row in rows if row.results]):
+        editions[" ".join(row.lessons)][", ".join(row.submission.left_out)] += 1
+    for row in marked:
+        own, usual = ", ".join(row.submission.left_out), editions[" ".join(row.lessons)]
+        if usual[own] < max(usual.values()) or len(usual) == usual.total() > 1:
+            row.remarks.append(f"unlike other notebooks, it leaves out {own or 'no exercise'}")
 
 
 def declared_in(exercise_files: Collection[Path]) -> dict[str, str]:

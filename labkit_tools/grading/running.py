@@ -1,273 +1,191 @@
-"""Running a notebook from top to bottom, with no more of its heavy work than the marks need."""
+"""Restart and Run All, going on past errors, in a kernel inside the sandbox.
 
-import ast
-import inspect
-import traceback
+A statement that runs too long is interrupted. If the kernel is lost, a new one runs the notebook
+again from the top, without the statement or the answer that was at fault.
+"""
+
+import base64
+import pickle
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
-from copy import copy
-from enum import IntEnum
-from typing import Any
+from typing import Any, Self
 
-from labkit.checker import check, commands, progress, use
-from labkit.checker.declaration import Exercise, Function
-from labkit.checker.judge import examine, students_own
-from labkit.checker.registry import all_exercises
-from labkit.checker.verdict import Status, Verdict
-from labkit_tools.grading.judging import TAMPERING, Judge
-from labkit_tools.grading.namespace import Namespace
-from labkit_tools.grading.record import Finding, Occasion, deciding
-from labkit_tools.grading.replies import pack
-from labkit_tools.grading.results import Note, Result, failed
-from labkit_tools.grading.shell import Shell
-from labkit_tools.grading.statements import Statement, statements
+from labkit.checker.verdict import Verdict
+from labkit_tools.grading.cell_outputs import Output, add_output
+from labkit_tools.grading.replies import MALFORMED, text, unpack_value, unpack_verdict
+from labkit_tools.grading.sandbox import Sandbox
+from labkit_tools.grading.supervisor import INTERFERED, KernelLost, Worker
 
-# A lesson's first cell imports these. They are there even if that cell was deleted.
-PREAMBLE = "import numpy as np, labkit\nfrom labkit import check, hint, plots, use, widgets"
-MOST_CHECKS = 200  # in one statement: more is an endless loop
+# Seconds of processor time.
+START_SECONDS = 60.0
+SECONDS_TO_STOP = 2.0  # after an interruption, before the kernel is given up
+HURRIED_SECONDS = 5.0  # for each statement, once the notebook has had its time
+# A notebook's time is this many times a statement's. At twice as much, no further cell is run.
+NOTEBOOK_FACTOR = 5
+MOST_KERNELS = 20
+MOST_SHOWN = 15_000_000  # characters of outputs, where a picture's byte takes 4/3
 
-
-def notebook_statements(cells: list[str]) -> list[Statement]:
-    found = statements(PREAMBLE, "the first cell")
-    for number, cell in enumerate(cells, 1):
-        found += statements(cell, f"code cell {number}")
-    return found
-
-
-class Effort(IntEnum):
-    """A notebook is run again with more effort only if a mark depends on what was left out."""
-
-    LIGHT = 0  # with no data, fits or figures, and a moment for each statement
-    HEAVY = 1  # with every library, but still without the statements that had to be stopped
-    PATIENT = 2  # with those too
-
-
-class Notebook:
-    """Runs the cells of a `request` (see worker.py), and tells what it finds."""
-
-    def __init__(self, request: dict[str, Any], private: set[str], tell: Callable[..., None]):
-        self.statements = notebook_statements(request["cells"])
-        self.exercises, self.private = all_exercises(), private
-        self.tell, self.stopped = tell, request["stopped"]
-        self.findings: dict[str, dict[int, Finding]] = defaultdict(dict)
-        self.troubles: dict[Statement, Note] = {}
-        self._run: Run
-        vars(commands)["examine"] = self._examine  # every verdict in the notebook passes here
-        self.judge = Judge(tell, self.stopped, request["call_seconds"])
-
-    def mark(self) -> None:
-        last = len(self.statements)  # which stands for the end of the notebook
-        for effort in Effort:
-            self._run = Run(self, effort)
-            self._run.up_to(last)
-            chosen = [self._deciding(name) for name in self.findings]
-            doubts = [each.position for each in chosen if not each.sure] + self._run.lost
-            if not doubts:
-                break
-            last = max(doubts)
-        for name in self.findings:
-            self.report(name)
-        for name, result in self._never_defined().items():
-            self.tell(exercise=name, result=pack(result))
-        self.tell(notes=list(dict.fromkeys(self.troubles.values()))[:5], done=True)
-
-    def report(self, name: str) -> None:
-        self.tell(exercise=name, result=pack(self._deciding(name).result))
-
-    def trouble(self, statement: Statement, code: str, what: str) -> None:
-        self.troubles[statement] = Note(code, f"{what} in {statement.cell}, line {statement.line}")
-
-    def _deciding(self, name: str) -> Finding:
-        in_order = [finding for _, finding in sorted(self.findings[name].items())]
-        return deciding(in_order, runs_through=not self.troubles)
-
-    def _never_defined(self) -> dict[str, Result]:
-        """The answers whose `def` failed, and left at most the stub."""
-        return {
-            name: failed(name, note)
-            for statement, note in self.troubles.items()
-            for name in statement.functions
-            if name in self.exercises
-            if name not in self.findings
-            or self._deciding(name).result.status is Status.NOT_ATTEMPTED
-        }
-
-    def _examine(self, exercise: Exercise, function: Function) -> Verdict:
-        # Given None, walk_stack skips a fixed number of frames, which may include `progress`.
-        callers = {frame.f_code for frame, _ in traceback.walk_stack(inspect.currentframe())}
-        if Run.up_to.__code__ not in callers or Judge.judge.__code__ in callers:
-            # An answer that is being judged calls `use` itself.
-            if exercise.name in self.private:
-                raise RuntimeError("the model answer to this exercise is private")
-            return examine(exercise, function)
-        occasions = {use: Occasion.USE, progress: Occasion.PROGRESS}
-        occasion = next((o for f, o in occasions.items() if f.__code__ in callers), Occasion.CHECK)
-        return copy(self._run.examine(exercise, function, occasion))
+TOO_LONG = "it ran too long and was stopped"
+NOT_STARTED = "not marked: Python stopped before it ran any cell"
+UNFINISHED = "it could not be run to its end, so later answers may be unmarked"
 
 
 class Run:
-    """One run from the top, with fresh variables."""
+    """One notebook's code `cells`, each statement of which may take `seconds`.
 
-    def __init__(self, notebook: Notebook, effort: Effort) -> None:
-        self.notebook, self.effort = notebook, effort
-        self.space = Namespace(light=effort is Effort.LIGHT)
-        self.shell = Shell()
-        self.space.variables.update(self.shell.names())
-        self.lost: list[int] = []  # the positions of checks and answers that were left out
-        self._position = self._n_checks = 0
-        self._answers: dict[str, Function] = {}  # the last function under each exercise's name
-        self._imports: dict[str, list[Statement]] = defaultdict(list)  # left out, by their names
-        self._judged: dict[str, tuple[dict[str, Any], Finding]] = {}  # with the values read
+    `settings` are those of in_kernel.py. Cells are numbered from 0, and lines from 1.
+    """
 
-    def up_to(self, last: int) -> None:
-        statements, troubles = self.notebook.statements, self.notebook.troubles
-        for position, statement in enumerate(statements[: last + 1]):
-            troubles.pop(statement, None)  # this run knows more than the one before
-            self._run(position)
-        names = list(self.notebook.exercises)
-        if last == len(statements):
-            # Cells are often run out of order, so one that lacked a name gets another chance.
-            for position, statement in enumerate(statements):
-                if statement in troubles and troubles[statement].code == "missing-name":
-                    self._run(position)
-        else:  # an earlier run has been to the end
-            names = [name for name in names if name not in self.notebook.findings]
-        self._position = len(statements)
-        self._judge_at_the_end(names)
+    def __init__(
+        self, sandbox: Sandbox, cells: list[str], seconds: float, settings: dict[str, Any]
+    ) -> None:
+        self.defined: set[str] = set()
+        self.checked: dict[str, Verdict] = {}  # what the last `check` of each exercise said
+        self.errors: dict[tuple[int, int], str] = {}  # by cell and line
+        self.outputs: dict[int, list[Output]] = {}
+        self.problem = ""  # with the notebook as a whole
+        self._sandbox, self._cells = sandbox, cells
+        self._seconds, self._settings = seconds, settings
+        self._worker: Worker | None = None
+        self._n_kernels, self._spent_earlier = 0, 0.0
+        self._cell = self._n_wanted = self._line = 0
+        self._examining: str | None = None
+        self._stopped_lines: dict[int, list[int]] = defaultdict(list)  # by cell; 0 is all of it
+        self._stopped_answers: dict[int, dict[str, str]] = defaultdict(dict)  # and the reasons
 
-    def examine(self, exercise: Exercise, function: Function, occasion: Occasion) -> Verdict:
-        notebook, space, name = self.notebook, self.space, exercise.name
-        function = students_own(function)
-        missed_before = space.missed
-        with space.with_all_libraries():
-            self._import(space.unknown_to(function))
-            values = space.reach(function)[1] | {"": function}
-            before, finding = self._judged.get(name, ({}, None))
-            changed = any(before.get(key) is not value for key, value in values.items())
-            if finding is None or changed or occasion is Occasion.CHECK:
-                self._n_checks += 1
-                if self._n_checks > MOST_CHECKS and occasion is Occasion.CHECK:
-                    raise RuntimeError("it checks without end")
-                self._repair()
-                space.missed |= bool(space.unknown_to(function))
-                result = notebook.judge.judge(exercise, function, space)
-                finding = Finding(self._position, occasion, result, sure=not space.missed)
-                self._judged[name] = values, finding
-                self._record(name, finding)
-                self._announce()
-        space.missed = missed_before
-        if occasion is Occasion.USE:
-            withheld = name in notebook.private and finding.result.status is not Status.RIGHT
-            if withheld or not finding.sure:
-                space.miss()
-        return finding.result.verdict
+    def __enter__(self) -> Self:
+        return self
 
-    def _record(self, name: str, finding: Finding) -> None:
-        if name in self.notebook.exercises:  # and not one that the student declared
-            findings = self.notebook.findings[name]
-            earlier = findings.get(finding.position)
-            if earlier and earlier.occasion is Occasion.CHECK:
-                finding.occasion = Occasion.CHECK
-            findings[finding.position] = finding
-            self.notebook.report(name)  # which stands if the notebook cannot be finished
+    def __exit__(self, *_: object) -> None:
+        self._close()
 
-    def _run(self, position: int) -> None:
-        notebook, space = self.notebook, self.space
-        statement = notebook.statements[position]
-        if statement.code is None:
-            notebook.trouble(statement, "syntax-error", statement.error)
-            return
-        if statement.only_draws:
-            return
-        self._position, self._n_checks, space.missed = position, 0, False
-        if stopped := notebook.stopped.get(f"long {position}"):
-            notebook.trouble(statement, *stopped)
-            return
-        if (stopped := notebook.stopped.get(f"short {position}")) and self.effort < Effort.PATIENT:
-            notebook.trouble(statement, *stopped)
-            space.missed = True
+    def run_cells(self, count: int) -> None:
+        """Go on until the first `count` cells have been run."""
+        self._n_wanted = count
+        while self._n_kernels < MOST_KERNELS or self._worker:
+            try:
+                if not self._worker:
+                    self._start()
+                while self._cell < count:
+                    if self._spent > 2 * NOTEBOOK_FACTOR * self._seconds:
+                        self.problem = UNFINISHED
+                        break
+                    self._run_cell()
+                return
+            except KernelLost as reason:
+                if self._cell >= 0:
+                    self._leave_out(str(reason))
+                elif self._n_kernels > 1 and not self.outputs:  # the second try, too
+                    self.problem, self._n_kernels = NOT_STARTED, MOST_KERNELS
+                self._close()
+        self.problem = self.problem or UNFINISHED
+
+    def judge(self, name: str, diagnose: bool, crashed: dict[str, str]) -> Verdict:
+        """The checker's verdict on a function as the notebook has left it. Raises KernelLost."""
+        request = f"judge({name!r}, {diagnose}, {crashed!r})"
+        return self._ask(request, self._seconds, lambda data: unpack_verdict(name, data))
+
+    def call(self, name: str, arguments: tuple[Any, ...], seconds: float) -> dict[str, Any]:
+        """The function's "result" and its "arguments" afterwards, or its "error".
+
+        Raises KernelLost.
+        """
+
+        def unpack(data: Any) -> dict[str, Any]:
+            if "error" in data:
+                return {"error": text(data["error"])}
+            return {key: unpack_value(data[key]) for key in ("result", "arguments")}
+
+        pickled = base64.b64encode(pickle.dumps(arguments)).decode()
+        return self._ask(f"call({name!r}, {pickled!r})", seconds, unpack)
+
+    @property
+    def _spent(self) -> float:
+        return self._spent_earlier + (self._worker.spent if self._worker else 0)
+
+    def _start(self) -> None:
+        self._worker, self._cell = Worker(self._sandbox), -1
+        self._n_kernels += 1
+        self._request(self._settings, START_SECONDS)
+        self._cell = 0
+
+    def _close(self) -> None:
+        if self._worker:
+            self._spent_earlier = self._spent
+            self._worker.close()
+        self._worker = None
+
+    def _run_cell(self) -> None:
+        lines, answers = self._stopped_lines[self._cell], self._stopped_answers[self._cell]
+        self._line, self._examining, self.outputs[self._cell] = 0, None, []
+        if 0 not in lines:
+            if lines or answers:
+                self._request(_expression(f"leave_out({lines}, {answers})"), START_SECONDS)
+            in_time = self._spent < NOTEBOOK_FACTOR * self._seconds
+            seconds = self._seconds if in_time else min(self._seconds, HURRIED_SECONDS)
+            self._request({"cell": self._cells[self._cell]}, seconds)
+        self._cell += 1
+
+    def _leave_out(self, reason: str) -> None:
+        """Remember what is running, so that no later kernel runs it."""
+        if self._examining and self._examining not in self._stopped_answers[self._cell]:
+            self._stopped_answers[self._cell][self._examining] = reason
         else:
-            self._announce()
-            self._execute(statement)
-        if space.missed:
-            self._leave_out(statement)
-        elif not statement.imports_all:
-            self._note_answers(statement.writes)
-        space.unknown -= space.variables.keys()
+            self._stopped_lines[self._cell].append(self._line)
+            self.errors[self._cell, self._line] = reason
 
-    def _note_answers(self, names: set[str]) -> None:
-        for name in names & self.notebook.exercises.keys():
-            if callable(value := self.space.variables.get(name)):
-                self._answers[name] = value
-
-    def _execute(self, statement: Statement) -> None:
-        assert statement.code
-        notebook, space = self.notebook, self.space
-        if isinstance(statement.tree, ast.Delete):
-            deleted = space.unknown & statement.writes
-            space.variables |= dict.fromkeys(deleted)
-            space.unknown -= deleted
+    def _ask(self, request: str, seconds: float, unpack: Callable[[Any], Any]) -> Any:
+        if not self._worker:
+            self.run_cells(self._n_wanted)
         try:
-            with space.with_all_libraries() if statement.imports_all else nullcontext():
-                exec(statement.code, space.variables)
-        except BaseException as error:  # `exit()` too
-            space.missed |= isinstance(error, NameError) and error.name in space.unknown
-            if not space.missed:
-                code = "missing-name" if isinstance(error, NameError) else "error"
-                notebook.trouble(statement, code, described(error))
-        if magic := self.shell.ignored():
-            notebook.trouble(statement, "magic", f"{magic} was not run")
+            return unpack(self._request(_expression(request), seconds))
+        except (KernelLost, *MALFORMED) as error:
+            self._close()
+            raise error if isinstance(error, KernelLost) else KernelLost(INTERFERED) from None
 
-    def _leave_out(self, statement: Statement) -> None:
-        assert statement.code
-        codes, values = self.space.reach(statement.code)
-        checks = any(v is check for v in values.values()) or any(
-            "check" in c.co_names for c in codes
-        )
-        if checks or self.notebook.exercises.keys() & statement.functions:
-            self.lost.append(self._position)
-        self.space.leave_out(statement.code)
-        for name in statement.writes:
-            if isinstance(statement.tree, ast.Import | ast.ImportFrom):
-                self._imports[name].append(statement)
-            else:
-                self._imports.pop(name, None)
+    def _request(self, request: dict[str, Any], seconds: float) -> Any:
+        """Record the worker's messages until it is done. Return the answer among them."""
+        if not (worker := self._worker):
+            raise KernelLost(UNFINISHED)
+        worker.send(**request)
+        limit, interrupted, answer = worker.spent + seconds, False, None
+        lines_seen: set[int] = set()
+        while not (message := worker.listen()).get("done"):
+            answer = message.get("answer", answer)
+            if "cell" in request:
+                try:
+                    self._record(message)
+                except MALFORMED:
+                    raise KernelLost(INTERFERED) from None
+                if (
+                    self._line not in lines_seen
+                    and len(lines_seen) <= request["cell"].count("\n") + 1
+                ):
+                    lines_seen.add(self._line)  # each statement has its own time
+                    limit, interrupted = worker.spent + seconds, False
+            if worker.spent > limit:
+                if interrupted or "cell" not in request or self._examining:
+                    raise KernelLost(TOO_LONG)
+                self._leave_out(TOO_LONG)
+                worker.send(interrupt=True)
+                limit, interrupted = worker.spent + SECONDS_TO_STOP, True
+        return answer
 
-    def _import(self, names: set[str]) -> None:
-        """Make up for the imports of these names that were left out."""
-        for name in sorted(names & self.space.unknown & self._imports.keys()):
-            for statement in self._imports.pop(name):
-                key = f"long {self.notebook.statements.index(statement)}"
-                if statement.code and key not in self.notebook.stopped:
-                    self.notebook.tell(step=key)
-                    with suppress(Exception), self.space.with_all_libraries():
-                        exec(statement.code, self.space.variables)
-                    self._announce()
-            self.space.unknown.discard(name)
-
-    def _judge_at_the_end(self, names: list[str]) -> None:
-        self._repair()
-        for name in names:
-            if name in self._imports and name not in self._judged:
-                self._import({name})
-                self._note_answers({name})
-            if callable(function := self._answers.get(name)):
-                self.space.missed = name in self.space.unknown and name not in self._judged
-                self.examine(self.notebook.exercises[name], function, Occasion.END)
-
-    def _announce(self) -> None:
-        statements = self.notebook.statements
-        in_haste = self.effort is Effort.LIGHT and self._position < len(statements)
-        short = in_haste and not statements[self._position].imports_all
-        self.notebook.tell(step=f"{'short' if short else 'long'} {self._position}", short=short)
-
-    def _repair(self) -> None:
-        if self.notebook.judge.repair():
-            self.notebook.tell(notes=[TAMPERING])
+    def _record(self, message: dict[str, Any]) -> None:
+        self._line = int(message.get("line", self._line))
+        self.defined.update(map(text, message.get("defined", [])[:1000]))
+        if "examining" in message:
+            self._examining = message["examining"] and text(message["examining"])
+        if "error" in message:
+            self.errors.setdefault((self._cell, self._line), text(message["error"]))
+        if "checked" in message and len(self.checked) < 1000:
+            name = text(message["checked"])
+            self.checked[name] = unpack_verdict(name, message["verdict"])
+        if "output" in message:
+            shown = (each for outputs in self.outputs.values() for each in outputs)
+            if sum(len(each.text) + len(each.address) for each in shown) < MOST_SHOWN:
+                add_output(self.outputs[self._cell], message["output"])
 
 
-def described(error: BaseException) -> str:
-    with suppress(Exception):  # even its message is the student's code
-        return f"{type(error).__name__} ({str(error)[:100]})".removesuffix(" ()")
-    return type(error).__name__
+def _expression(request: str) -> dict[str, str]:
+    return {"expression": f"__import__('marking').recorder.{request}"}

@@ -1,37 +1,63 @@
-"""The command that starts a worker: under bubblewrap, or trusted and unconfined."""
+"""How a worker is started: under bubblewrap, or trusted and unconfined."""
 
 import compileall
 import os
-import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 
 import labkit
 import labkit_tools
 from labkit._engine.paths import DATA, EXERCISE_FILES, NOTEBOOKS, SOURCES
 
 WORKER = ["-P", "-m", "labkit_tools.grading.worker"]
-TRUSTED = [sys.executable, *WORKER]
 SETTINGS = {
     **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
     "VECLIB_MAXIMUM_THREADS": "1",  # Accelerate, on macOS
-    "MPLBACKEND": "agg",
+    "PIP_NO_INDEX": "1",  # so that `%pip install` fails at once, and not after many tries
     "PYTHONHASHSEED": "0",  # the same marks every time
     "PYTHONUTF8": "1",
 }
 SCRATCH_SIZE = 2**26  # bytes
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-APPARMOR_PROFILE = "/etc/apparmor.d/labkit-bwrap"
+# Ubuntu's own profile lets bubblewrap make a sandbox, and gives the programs inside it no rights.
+APPARMOR_REMEDY = """. AppArmor restricts it on this computer. To allow it, run these commands:
+
+    sudo apt install bubblewrap apparmor-profiles
+    sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+    sudo apparmor_parser --replace /etc/apparmor.d/bwrap-userns-restrict
+
+From Ubuntu 25.04 on, the first is enough. Then mark again"""
 
 
-def confined(submissions: Path, *private_files: Path) -> list[str]:
-    """A worker with no network, which sees libraries, the course's packages and MNIST, read-only.
+@dataclass(frozen=True)
+class Sandbox:
+    """`command` starts a worker. Setting `cancelled` makes every such worker give up."""
 
-    Raises OSError if that cannot be had here, or would leave any of its arguments in sight.
+    command: list[str]
+    data_names: Sequence[str] = ()  # the class's data files, which it has in its working folder
+    files_to_copy: Sequence[Path] = ()  # those of them that `command` does not put there
+    cancelled: Event = field(default_factory=Event)
+
+
+def trusted(data: Sequence[Path] = ()) -> Sandbox:
+    return Sandbox([sys.executable, *WORKER], [path.name for path in data], data)
+
+
+def confined(
+    submissions: Path, private_files: Sequence[Path] = (), data: Sequence[Path] = ()
+) -> Sandbox:
+    """A worker with no network, which sees libraries, the course's packages, MNIST and `data`.
+
+    Raises OSError if that cannot be had, or would leave `submissions` or a private file in sight.
     """
-    bwrap = shutil.which("bwrap", path=os.pathsep.join([*os.get_exec_path(), f"{sys.prefix}/bin"]))
+    # The system's comes first, since AppArmor's profile is for that one alone.
+    places = ["/usr/bin", *os.get_exec_path(), f"{sys.prefix}/bin"]
+    bwrap = shutil.which("bwrap", path=os.pathsep.join(places))
     if sys.platform != "linux" or bwrap is None:
         raise OSError("it needs Linux with bubblewrap, from Debian, Ubuntu or conda-forge")
     python = Path(sys.executable).resolve()
@@ -40,6 +66,7 @@ def confined(submissions: Path, *private_files: Path) -> list[str]:
     prefixes = ["/", "/usr", "/usr/local", sys.base_prefix, str(python.parents[1]), sys.prefix]
     libraries = [Path(prefix, name) for prefix in prefixes for name in ("lib", "lib64")]
     libraries += [*map(Path, packages), python, Path("/etc/ld.so.cache")]
+    libraries.append(Path("/bin/sh"))  # without it, a line such as `!ls` would end its cell
     seen = {path: path for path in libraries}
     # In a clone, the packages' own parent folder holds my-work and perhaps the submissions.
     for folder in (Path(labkit.__file__).parent, Path(labkit_tools.__file__).parent, DATA):
@@ -61,7 +88,10 @@ def confined(submissions: Path, *private_files: Path) -> list[str]:
     ]
 
     command = [bwrap, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
-    command += ["--as-pid-1"]  # when the worker ends, the kernel ends all that it started
+    command += ["--as-pid-1"]  # when the worker ends, Linux ends all that it started
+    has_size = b"--size" in subprocess.run([bwrap, "--help"], capture_output=True).stdout
+    for scratch in ("/scratch", "/tmp"):
+        command += [*["--size", str(SCRATCH_SIZE)] * has_size, "--tmpfs", scratch]
     for inside, outside in seen.items():
         command += ["--ro-bind-try", str(outside), str(inside)]
     for folder in covered:
@@ -70,13 +100,13 @@ def confined(submissions: Path, *private_files: Path) -> list[str]:
         command += ["--ro-bind", str(outside), str(inside)]
     for folder in covered:
         command += ["--remount-ro", str(folder)]
-    if b"--size" in subprocess.run([bwrap, "--help"], capture_output=True).stdout:  # newer ones
-        command += ["--size", str(SCRATCH_SIZE)]
-    command += ["--tmpfs", "/scratch", "--chdir", "/scratch", "--dev", "/dev"]
+    for path in data:
+        command += ["--ro-bind", str(path.resolve()), f"/scratch/{path.name}"]
+    command += ["--chdir", "/scratch", "--dev", "/dev"]
     command += ["--remount-ro", "/dev", "--remount-ro", "/", "--clearenv"]
     settings = {
         "HOME": "/scratch",
-        "TMPDIR": "/scratch",
+        "PATH": "/bin",
         "PYTHONPATH": ":".join(["/course", *packages]),
     }
     if "LD_LIBRARY_PATH" in os.environ:
@@ -87,18 +117,6 @@ def confined(submissions: Path, *private_files: Path) -> list[str]:
     trial = subprocess.run(command, input="", capture_output=True, errors="replace")
     if trial.returncode:
         reason = trial.stderr.strip()[-300:]
-        raise OSError(f"bubblewrap does not work here ({reason}){_apparmor_remedy(bwrap)}")
-    return command
-
-
-def _apparmor_remedy(bwrap: str) -> str:
-    """Ubuntu 24.04 and later give user namespaces only to programs with a profile that says so."""
-    if not (APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1"):
-        return ""
-    profile = f'profile labkit-bwrap "{Path(bwrap).resolve()}" flags=(unconfined) {{ userns, }}'
-    return (
-        ". AppArmor restricts it on this computer. To allow it, run these two commands:\n\n"
-        f"    echo {shlex.quote(f'abi <abi/4.0>, {profile}')} | sudo tee {APPARMOR_PROFILE}\n"
-        f"    sudo apparmor_parser --replace {APPARMOR_PROFILE}\n\n"
-        "Then mark again"
-    )
+        restricted = APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1"
+        raise OSError(f"bubblewrap does not work here ({reason}){APPARMOR_REMEDY * restricted}")
+    return Sandbox(command, [path.name for path in data])

@@ -4,8 +4,10 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from labkit_tools.grading.likeness import entrant
 from labkit_tools.grading.ranking import Entry
 from labkit_tools.grading.rows import Row
+from labkit_tools.grading.students import student_of, without_ending
 
 
 @dataclass
@@ -14,43 +16,39 @@ class Setup:
     hidden: str = ""  # the fingerprint of the contest's digits
     trusted: bool = False  # some of the contest ran with no sandbox
     entries: list[Entry] = field(default_factory=list)
+    data: list[str] = field(default_factory=list)  # the names of the files given to --data
+    marked: dict[str, str] = field(default_factory=dict)  # each row's file, and its digest
 
     def as_bytes(self) -> bytes:
         return json.dumps(asdict(self)).encode()
 
-    def take_entries(self, before: "Setup", rows: list[Row]) -> None:
-        """Those of `rows` that are ranked, and those from `before` that no row replaces."""
-        files = {row.file for row in rows}
+    def take_in(self, before: "Setup", rows: list[Row]) -> None:
+        """Record what was marked `before` and now. Rank only each student's last project."""
         self.trusted |= before.trusted
-        self.entries = [entry for entry in before.entries if entry.file not in files]
-        for row in rows:
+        self.marked = before.marked | {row.file: row.submission.digest for row in rows}
+        self.entries = list(before.entries)
+        for row in sorted(rows, key=lambda row: without_ending(row.file)):  # "ada" before "ada_v2"
             if (score := row.marked.score) and score.interval and not score.note:
-                self.entries.append(Entry(row.file, score.interval, score.errors))
+                who = entrant(row.submission)
+                for old in [old for old in self.entries if _is_by(old, who, row.file)]:
+                    self.entries.remove(old)
+                    row.remarks.append(f"it is ranked in place of {old.file}")
+                self.entries.append(Entry(row.file, score.interval, score.errors, who))
 
-    def check_repeated(self, now: "Setup") -> None:
-        """Raise ValueError unless `now` marks all that this did."""
-        if missing := [name for name in self.exercises if name not in now.exercises]:
-            files = sorted({self.exercises[name] for name in missing})
-            raise ValueError(
-                f"Nothing was added: the class was also marked on {', '.join(missing)}. Give "
-                f"{' '.join(f'--exercises {file}' for file in files)} again, "
-                "or mark everything again with --overwrite."
-            )
-        if self.hidden and self.hidden != now.hidden:
-            raise ValueError(
-                "Nothing was added: give --hidden with the same hidden.csv and train.csv as for "
-                "the class, or mark everything again with --overwrite."
-            )
+
+def _is_by(entry: Entry, who: str, file: str) -> bool:
+    if entry.entrant:
+        return entry.entrant == who
+    return student_of(entry.file) == student_of(file) != ""
 
 
 def read_setup(path: Path) -> Setup:
-    """A class that was marked with neither --exercises nor --hidden has no such file."""
+    """A sheet of release 1.0 has no such file, and one of 2.0 may have none."""
     if not path.exists():
         return Setup()
     try:
         saved = json.loads(path.read_bytes())
-        entries = [Entry(*each) for each in saved["entries"]]
-        return Setup(dict(saved["exercises"]), saved["hidden"], saved["trusted"], entries)
+        return Setup(**saved | {"entries": [Entry(*each) for each in saved["entries"]]})
     except (LookupError, TypeError, ValueError) as error:
         raise ValueError(
             f"Nothing was added: {path} is damaged. Delete it, and give the options with which "

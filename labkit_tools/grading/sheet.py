@@ -119,15 +119,15 @@ def _checked(sheet: SavedSheet, path: Path) -> SavedSheet:
 
 
 def _cells(row: Row, header: list[str], columns: list[str], point: str = ".") -> list[object]:
-    values: dict[str, object] = {name: int(name in row.right) for name in columns}
-    values |= {
+    values: dict[str, object] = {
         "file": _inert(row.file),
-        "total": len(row.right),
-        "out_of": len(row.exercises) or "",
-        "attempted": len(row.attempted),
         "lesson": _inert(" ".join(row.lessons)),
         "notes": _inert(" | ".join(row.notes(columns))),
     }
+    if row.has_total:
+        values |= {name: int(name in row.right) for name in row.exercises}
+        values |= {"total": len(row.right), "out_of": len(row.exercises)}
+        values["attempted"] = len(row.attempted)
     if report := row.submission.report:
         typed = _inert(report.name), _inert(report.number), report.n_answered
         values |= dict(zip(REPORT_HEADINGS, typed, strict=True))

@@ -7,12 +7,18 @@ from functools import cache
 from labkit._engine.paths import SOURCES
 
 NOTEBOOK_SUFFIX = re.compile(r"\.ipynb( ?\(\d+\))?(\.txt|\.json)?$", re.I)  # as browsers rename it
+MOODLE = re.compile(r"^(?P<name>.+?)_(?P<id>\d+)_assignsubmission_((file|onlinetext)_?)?")
 PLATFORMS = [
-    re.compile(r"^(?P<name>.+?)_(?P<id>\d+)_assignsubmission_(file_)?"),  # Moodle
-    re.compile(r"_(?P<name>[^_]+)_[^\W\d_]+_\d{4}(-\d\d){5}"),  # Blackboard, in any language
-    re.compile(r"^(?P<name>[^\W\d_]+)_(LATE_)?(?P<id>\d{3,})_\d{4,}_"),  # Canvas
+    MOODLE,
+    # Blackboard, in any language: TITLE_USER_attempt_DATE. Both parts may hold underscores.
+    re.compile(r"^(?P<id>[^_]*_(?P<name>.+?))_[^\W\d_]+_\d{4}(-\d\d){5}"),
+    # Canvas, with anonymous marking and without. A year is no student's id.
+    re.compile(r"^(LATE_)?(?P<name>anon_(LATE_)?(?P<id>[A-Za-z0-9]{5}))_"),
+    re.compile(r"^(?P<name>[^\W_][^\s_]*)_(LATE_)?(?P<id>(?!20\d\d_)\d{3,})_\d{4,}_"),
 ]
-VERSION = re.compile(r"( ?\(\d+\)|[ _-]{1,3}(copy ?\d*|copie|fresh\d*|final|new|old|v\d+))$")
+VERSION = re.compile(
+    r"^(copy of|copie de) |( ?\(\d+\)|[ _-]{1,3}(copy ?\d*|copie|fresh\d*|final|new|old|v\d+))$"
+)
 LONGEST_PART = 60  # bytes of a page's name, for each of its three parts
 
 
@@ -25,9 +31,18 @@ def platform_name(file: str) -> re.Match[str] | None:
 def student_of(file: str) -> str:
     """What the names of one student's versions have in common. Empty if they name nobody."""
     if match := platform_name(file):
-        return f"{match['name']} {match.groupdict().get('id', '')}".casefold()
+        return match["id"]
     parts = [_without_version(part.casefold()) for part in _parts(file)]
     return "/".join(dict.fromkeys(part for part in parts if part not in _lesson_names()))
+
+
+def moodle_folder(file: str) -> str:
+    """The folder in which Moodle expects this student's feedback, or "" if it is not Moodle's."""
+    return match[0] if (match := platform_name(file)) and match.re is MOODLE else ""
+
+
+def without_ending(file: str) -> str:
+    return NOTEBOOK_SUFFIX.sub("", file)
 
 
 def short_name(file: str) -> str:
@@ -46,7 +61,7 @@ def page_name(file: str) -> str:
 
 
 def _parts(file: str) -> list[str]:
-    return [re.sub(r"(?i)\.zip$", "", part) for part in NOTEBOOK_SUFFIX.sub("", file).split("/")]
+    return [re.sub(r"(?i)\.zip$", "", part) for part in without_ending(file).split("/")]
 
 
 def _without_version(name: str) -> str:

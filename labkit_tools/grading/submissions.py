@@ -1,18 +1,19 @@
-"""Taking from a notebook what was typed into it, and from coursework what it showed too."""
+"""Taking from a notebook what was typed into it."""
 
+import hashlib
 import json
 import re
 from dataclasses import dataclass, field
 
 from labkit_tools.coursework import HOW_TO_WRITE
-from labkit_tools.grading.cells import Cell, read_cell
-from labkit_tools.grading.reports import Report, read_report
+from labkit_tools.grading.cells import Cell, read_cells
+from labkit_tools.grading.reports import Report, read_report, shortened
 
 MOST_CODE = 1_000_000  # characters
-LONGEST_CONCLUSION = 20_000  # characters
 CONCLUSION = "**My conclusion.**"
-BINDS_RECOGNIZE = re.compile(r"^[ \t]*(def +recognize\b|recognize *=)", re.M)
 UNTOUCHED = "*Double-click this cell and write here.*"
+BINDS_RECOGNIZE = re.compile(r"^[ \t]*(def +recognize\b|recognize *=)", re.M)
+LEFT_OUT = re.compile(r"^(?:labkit\.)?progress\(\s*without=\[([^\]]*)", re.M)
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,19 @@ class Submission:
     file: str  # its path under the marked folder, through any zip file: "ada.zip/05.ipynb"
     cells: list[str] = field(default_factory=list)  # the text of the code cells, in order
     conclusion: str = ""  # Markdown
+    comments: str = ""  # the other text cells that the student added to a lesson
     problem: str = ""  # such as "the file is empty"
     report: Report | None = None  # if it is coursework
+    digest: str = ""  # changes with what is typed, but not when the notebook is only run
 
     @property
     def is_project(self) -> bool:
         return any(map(BINDS_RECOGNIZE.search, self.cells))
+
+    @property
+    def left_out(self) -> list[str]:
+        """The exercises that its edition leaves out. Its `progress` cell names them."""
+        return re.findall(r"\w+", " ".join(LEFT_OUT.findall("\n".join(self.cells))))
 
 
 def read_submission(file: str, content: bytes) -> Submission:
@@ -37,7 +45,7 @@ def read_submission(file: str, content: bytes) -> Submission:
     try:
         notebook = json.loads(content)
         sheets = notebook.get("worksheets") or [notebook]  # before nbformat 4, and since
-        cells = [read_cell(cell) for sheet in sheets for cell in sheet["cells"]]
+        cells = read_cells([cell for sheet in sheets for cell in sheet["cells"]])
     except (ValueError, RecursionError) as error:
         return Submission(file, problem=f"it is damaged, or not a notebook (invalid JSON: {error})")
     except (AttributeError, KeyError, TypeError):
@@ -45,40 +53,43 @@ def read_submission(file: str, content: bytes) -> Submission:
     code = [cell.text for cell in cells if cell.kind == "code"]
     if sum(map(len, code)) + len(code) > MOST_CODE:
         return Submission(file, problem=f"it holds more than {MOST_CODE:,} characters of code")
-    return Submission(file, code, _conclusion(cells), report=read_report(cells))
+    digest = hashlib.sha256(json.dumps([cell.text for cell in cells]).encode()).hexdigest()[:16]
+    if report := read_report(cells):
+        return Submission(file, code, report=report, digest=digest)
+    conclusion = _conclusion(cells)
+    added = [n for n, cell in enumerate(cells) if cell.kind != "code" and not cell.supplied]
+    # In a notebook with no locked cell, an older edition's text would pass for the student's.
+    comments = set(added) - conclusion if any(cell.locked for cell in cells) else set()
+    return Submission(file, code, _text(cells, conclusion), _text(cells, comments), digest=digest)
 
 
-def _conclusion(cells: list[Cell]) -> str:
+def _conclusion(cells: list[Cell]) -> set[int]:
     """The prompt's cell, with the cells that the student added around it."""
-    prompts = [number for number, cell in enumerate(cells) if _is_prompt(cell)]
-    chosen = set(prompts)
-    for prompt in prompts:
-        locked = cells[prompt].locked
-        for number in range(prompt + 1, len(cells)):
-            cell = cells[number]
-            # Where an editor has dropped the locks, only the next section shows the end.
-            if number in chosen or cell.locked or (not locked and cell.starts_section):
-                break
-            chosen.add(number)
-        for number in range(prompt - 1, -1, -1) if locked else ():  # back to the question
-            cell = cells[number]
-            if number in chosen or (cell.locked and "instructions" not in cell.tags):
-                break
-            chosen.add(number)
-    text = "\n\n".join(filter(None, (_as_markdown(cells[number]) for number in sorted(chosen))))
-    if len(text) > LONGEST_CONCLUSION:
-        return f"{text[:LONGEST_CONCLUSION]}\n\n*The rest is in the notebook.*"
-    return text
+    chosen: set[int] = set()
+    for prompt in (number for number, cell in enumerate(cells) if _is_prompt(cell)):
+        chosen.add(prompt)
+        below = range(prompt + 1, len(cells))
+        above = range(prompt - 1, -1, -1) if cells[prompt].locked else ()  # back to the question
+        for numbers in (below, above):
+            for number in numbers:
+                cell = cells[number]
+                if number in chosen or (cell.supplied and not cell.is_instructions):
+                    break
+                chosen.add(number)
+    return chosen
 
 
 def _is_prompt(cell: Cell) -> bool:
     return "conclusion" in cell.tags or cell.text.lstrip().startswith(CONCLUSION)
 
 
+def _text(cells: list[Cell], numbers: set[int]) -> str:
+    return shortened("\n\n".join(filter(None, (_as_markdown(cells[n]) for n in sorted(numbers)))))
+
+
 def _as_markdown(cell: Cell) -> str:
-    text = cell.text.replace(CONCLUSION, "").replace(UNTOUCHED, "")
-    text = text.replace(HOW_TO_WRITE, "").strip()  # some editors let one type into that cell
-    if cell.kind == "code" and text and not _is_prompt(cell):
+    text = cell.text.replace(CONCLUSION, "").replace(UNTOUCHED, "").replace(HOW_TO_WRITE, "")
+    if cell.kind == "code" and text.strip() and not _is_prompt(cell):
         # A new cell is a code cell unless its type is changed, so it may well hold the answer.
         return cell.as_code_block
-    return text
+    return text.strip()

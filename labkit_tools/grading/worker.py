@@ -1,85 +1,127 @@
-"""The process that runs one submission. It reads one line of JSON, and writes many.
+"""The process that starts a notebook's kernel and talks to it. Both are inside the sandbox.
 
-The request holds the `cells`, the `files` of extra exercises, `call_seconds`, and what had to be
-`stopped` in earlier workers, by step. Each message holds the request's `token` and some of:
+It reads lines of JSON. The first holds the settings of in_kernel.py. Each later one is
 
-    step      a name for what is about to run; with `short` or `exercise` if it is either
-    result    the `exercise`'s result so far; with `stopped` if it is one step's instead
-    notes     on the whole notebook
-    again     this worker is spoilt, and a fresh one should take over
-    done      all has been told
+    {"cell": code}          to run, as Run All would
+    {"expression": code}    to evaluate, leaving no trace in the notebook
+    {"interrupt": true}     to stop either
 
-A request with `arrays` asks for the project's predictions instead: see predicting.py.
+It writes lines of JSON too: each {"output": ...} of a cell, each line of the kernel's journal (see
+in_kernel.py), and {"done": true} when the kernel is ready for more. It ends when the kernel dies.
 """
 
-import gc
 import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from types import ModuleType
-from typing import Any
+from queue import Empty, Queue
+from subprocess import DEVNULL
+from threading import Thread
+from typing import Any, TextIO
 
-from labkit.checker.registry import all_exercises, load_exercises
-from labkit_tools.grading.predicting import predict
-from labkit_tools.grading.running import Notebook
+from jupyter_client.blocking.client import BlockingKernelClient
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+from jupyter_client.manager import KernelManager
+
+FOLDER = Path(".marking")  # relative, since a socket's path may have only about 100 bytes
+LONGEST_OUTPUT = 3_000_000  # characters of one picture or text
+LOOK_EVERY = 0.05  # seconds
+
+
+class ThisPython(KernelSpecManager):
+    """IPython's kernel with this Python, whatever kernels the computer has."""
+
+    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+        python = [sys.executable, "-P", *["-S"] * sys.flags.no_site]
+        launch = ["-m", "labkit_tools.grading.in_kernel", "-f", "{connection_file}"]
+        return KernelSpec(argv=python + launch, language="python")
 
 
 def main() -> None:
-    line, replies = sys.stdin.buffer.readline(), os.fdopen(os.dup(1), "w")
-    if not line:  # sandbox.py only wants to know that a worker starts
+    if not (settings := sys.stdin.readline()):  # sandbox.py only wants to know that this starts
         return
-    for standard in (0, 1, 2):  # what students print or read goes nowhere near the replies
-        os.dup2(os.open(os.devnull, os.O_RDWR), standard)
-    _set_backstops()
-    request, process, encode = json.loads(line), os.getpid(), json.JSONEncoder().encode
-    del line
+    _set_limits()
+    FOLDER.mkdir()
+    (FOLDER / "settings").write_text(settings)
+    (FOLDER / "journal").touch()
+    manager = KernelManager(kernel_spec_manager=ThisPython(), connection_file=f"{FOLDER}/kernel")
+    if os.name == "posix":  # any account on the computer could listen to a TCP port
+        manager.transport, manager.ip = "ipc", f"{FOLDER}/socket"
+    settings_of_ipython = {"IPYTHONDIR": str(FOLDER.resolve())}  # not the instructor's own
+    manager.start_kernel(env=os.environ | settings_of_ipython, stdout=DEVNULL, stderr=DEVNULL)
+    client = manager.client()
+    client.start_channels(hb=False)
+    client.wait_for_ready()
+    _tell({"done": True})
 
-    def tell(**message: Any) -> None:
-        if os.getpid() != process:  # the notebook has forked
-            os._exit(0)
-        replies.write(encode(message | {"token": request["token"]}) + "\n")
-        replies.flush()
-
-    sys.path.append(str(Path.cwd()))  # for the modules that a notebook writes
-    if "arrays" in request:
-        predict(request, tell)
-        return
-    private = _load(request.pop("files"))
-    gc.freeze()  # the libraries need no searching for rubbish
-    Notebook(request, private, tell).mark()
-
-
-def _load(files: dict[str, str]) -> set[str]:
-    """Declare the files' exercises and return their names, leaving nothing to open or import."""
-    public = set(all_exercises())
-    with TemporaryDirectory() as folder:
-        for name, source in files.items():
-            path = Path(folder, name)
-            path.write_bytes(bytes.fromhex(source))
-            del sys.modules[load_exercises(path).__name__]
-    for name in files:  # where students have the file, their notebooks import it
-        sys.modules.setdefault(Path(name).stem, ModuleType(Path(name).stem))
-    return set(all_exercises()) - public
+    requests: Queue[dict[str, Any]] = Queue()
+    Thread(target=_read_requests, args=[requests, manager], daemon=True).start()
+    with (FOLDER / "journal").open(encoding="ascii", errors="replace") as journal:
+        while _relay(_send(requests.get(), client), client, manager, journal):
+            _tell({"done": True})
+    os._exit(1)
 
 
-def _set_backstops() -> None:
-    """Limits that the kernel holds to, even between two looks of the supervisor's or without it."""
+def _read_requests(requests: "Queue[dict[str, Any]]", manager: KernelManager) -> None:
+    for request in map(json.loads, sys.stdin):
+        if "interrupt" in request:
+            manager.interrupt_kernel()
+        else:
+            requests.put(request)
+    os._exit(0)  # the marking is over, and the kernel ends with its parent
+
+
+def _send(request: dict[str, Any], client: BlockingKernelClient) -> str:
+    options = {"allow_stdin": False, "stop_on_error": False}
+    if "cell" in request:
+        return client.execute(request["cell"], **options)
+    return client.execute("", silent=True, user_expressions={"": request["expression"]}, **options)
+
+
+def _relay(
+    sent: str, client: BlockingKernelClient, manager: KernelManager, journal: TextIO
+) -> bool:
+    """Pass on all that comes of the request with this id. Return False if the kernel dies."""
+    alive, finished = True, False
+    while alive and not finished:
+        try:
+            message = client.get_iopub_msg(timeout=LOOK_EVERY)
+        except Empty:
+            alive = manager.is_alive()
+        else:
+            kind, content = message["msg_type"], message["content"]
+            if message["parent_header"].get("msg_id") == sent:
+                finished = content.get("execution_state") == "idle"
+                if kind in ("stream", "display_data", "execute_result", "error"):
+                    _tell({"output": _shortened(content) | {"output_type": kind}})
+        print(journal.read(), end="", flush=True)
+    return alive
+
+
+def _shortened(content: dict[str, Any]) -> dict[str, Any]:
+    """The parts of an output that a page can show."""
+    data = {
+        kind: value[:LONGEST_OUTPUT] if kind.startswith(("image/", "text/plain")) else ""
+        for kind, value in content.get("data", {}).items()
+    }
+    return content | {"data": data, "text": content.get("text", "")[:10_000], "traceback": []}
+
+
+def _tell(message: dict[str, Any]) -> None:
+    print(json.dumps(message), flush=True)
+
+
+def _set_limits() -> None:
+    """Limits that Linux holds to, even between two looks of the supervisor or without it."""
     if sys.platform == "linux":
         import resource
 
-        def curb_fork() -> None:  # so that `while True: os.fork()` cannot outrun the supervisor
-            os.nice(19)
-            resource.setrlimit(resource.RLIMIT_NPROC, (0, 0))
-
-        os.register_at_fork(after_in_child=curb_fork)
-        limits = {resource.RLIMIT_AS: 4 * 2**30, resource.RLIMIT_FSIZE: 2**26}
-        limits |= {resource.RLIMIT_CPU: 600, resource.RLIMIT_CORE: 0}
+        limits = {resource.RLIMIT_DATA: 4 * 2**30, resource.RLIMIT_FSIZE: 2**26}
+        limits |= {resource.RLIMIT_CPU: 3600, resource.RLIMIT_CORE: 0}
         for kind, most in limits.items():
-            hard = resource.getrlimit(kind)[1]
-            most = most if hard == resource.RLIM_INFINITY else min(most, hard)
-            resource.setrlimit(kind, (most, most))
+            with suppress(ValueError):  # this computer's own limit is lower still
+                resource.setrlimit(kind, (most, most))
 
 
 if __name__ == "__main__":

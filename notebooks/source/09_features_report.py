@@ -67,6 +67,7 @@ def _coding_cases(random: Generator) -> list[tuple]:
         "first. `check(zone_means)` works in this notebook too.",
     ],
     added=True,
+    builds_on=["01"],
     coursework=True,
 )
 def retina_codes(images: Array, size: int, center: bool) -> Array:

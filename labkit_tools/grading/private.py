@@ -1,0 +1,64 @@
+"""Marking an exercise whose model answer stays outside the sandbox.
+
+The checker runs here. Each of its calls sends the inputs in, and gets the result out.
+"""
+
+import builtins
+import re
+from contextlib import suppress
+from threading import Lock
+from typing import Any
+
+from labkit.checker.declaration import Exercise
+from labkit.checker.judge import examine
+from labkit.checker.verdict import Status, Verdict
+from labkit_tools.grading.results import unchecked
+from labkit_tools.grading.running import Run
+from labkit_tools.grading.supervisor import KernelLost
+
+CALL_SECONDS = 5.0  # of processor time: more than `check` allows, since the inputs must travel
+NO_LIMIT = 1e6  # for the checker's own clock, which would see only waiting
+
+_one_at_a_time = Lock()  # a check borrows things from the whole process
+
+
+class FunctionInKernel:
+    """Calls the notebook's function of this name."""
+
+    def __init__(self, run: Run, name: str) -> None:
+        self._run, self._name = run, name
+        self.lost = ""  # why the kernel was lost, if it was
+        self.is_stub = True
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self.lost:
+            raise RuntimeError(self.lost)
+        try:
+            answer = self._run.call(self._name, arguments, CALL_SECONDS)
+        except KernelLost as reason:
+            self.lost = str(reason)
+            raise
+        error = answer.get("error", "")
+        self.is_stub &= error.startswith("NotImplementedError")
+        if error:
+            kind = error.partition(" ")[0]
+            raise getattr(builtins, kind, RuntimeError) if kind.endswith("Error") else RuntimeError
+        for argument, afterwards in zip(arguments, answer["arguments"], strict=False):
+            with suppress(TypeError, IndexError):  # a number or a tuple cannot have changed
+                argument[:] = afterwards
+        return answer["result"]
+
+
+def judge_outside(run: Run, exercise: Exercise) -> Verdict:
+    """The verdict, with no input or result in it: students may not have sat the exam yet."""
+    function = FunctionInKernel(run, exercise.name)
+    with _one_at_a_time:
+        verdict = examine(exercise, function, seconds=NO_LIMIT)
+    if function.lost:
+        return unchecked(exercise.name, function.lost)
+    if function.is_stub:
+        return Verdict(exercise.name, Status.NOT_ATTEMPTED, "")
+    # The rest of a mistake's advice says how to mend it.
+    declared = {m.name: m.title or re.split(r"(?<=\.) ", m.advice)[0] for m in exercise.mistakes}
+    advice = declared.get(verdict.mistake, "")
+    return Verdict(exercise.name, verdict.status, advice, verdict.mistake, summary=verdict.summary)
