@@ -38,11 +38,6 @@ def as_array(value: Any) -> Any:
     return np.array(value) if isinstance(value, list) and not is_ragged(value) else value
 
 
-def shape_of(value: Any) -> tuple[int, ...]:
-    """Like `np.shape`, but a ragged list has no axes."""
-    return () if is_ragged(value) else np.shape(value)
-
-
 def _unpacked(value: Any, like: Any) -> list[Any]:
     """The items of `value`, at every depth at which `like` has several. ValueError if it cannot."""
     if not isinstance(like, tuple) and not is_ragged(like):
@@ -91,3 +86,13 @@ def close(array: Array, reference: Array, tolerance: float) -> bool:
 
 def as_lists(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(a.tolist() if isinstance(a, np.ndarray) else a for a in arguments)
+
+
+def equal(value: Any, other: Any) -> bool:
+    """Whether two arguments hold exactly the same numbers, in the same places."""
+    try:
+        if isinstance(other, list | tuple) and type(value) is type(other):
+            return len(value) == len(other) and all(map(equal, value, other))
+        return as_lists((value,)) == as_lists((other,))
+    except ValueError:  # an array was put into a list
+        return False

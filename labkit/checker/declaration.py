@@ -23,7 +23,7 @@ def size_of(value: Any) -> int:
 
 
 class NotRecorded(Exception):
-    """A handout has only recorded results in place of a model answer, and none for this call."""
+    """A handout's report has recorded results for a model answer, and none is for this call."""
 
 
 @dataclass(frozen=True)

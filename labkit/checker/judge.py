@@ -50,7 +50,8 @@ def _examine(exercise: Exercise, function: Function, diagnose: bool) -> Verdict:
     helpers = [other for other in exercises_before(exercise) if other.name in used]
     faulty: list[Exercise] = []
     for helper in helpers:
-        if not _is_right_in_itself(helper, used[helper.name], faulty):
+        theirs = used[helper.name]
+        if not callable(theirs) or _best_trial(helper, theirs, faulty)[0].failures:
             faulty.append(helper)
     trial, stand_ins = _best_trial(exercise, function, faulty)
     waits_for = tuple(other.name for other in faulty if other.name in stand_ins)
@@ -68,23 +69,16 @@ def _examine(exercise: Exercise, function: Function, diagnose: bool) -> Verdict:
     else:
         advice = f"It passes all {len(trial.attempts)} cases."
         verdict = Verdict(name, Status.RIGHT, advice, needs_lists=trial.on_lists)
-    advice = " ".join([verdict.advice, *map(_about_helper, waits_for)])
-    return replace(verdict, advice=advice, waits_for=waits_for, stand_ins=stand_ins)
-
-
-def _about_helper(name: str) -> str:
-    return (
-        f"It calls `{name}`, which is not right yet, so the check used the model answer there. "
-        f"Run `check({name})` to mend that function."
+    advice = verdict.advice + "".join(
+        f" It calls `{other}`, which is not right yet, so the check used the model answer there. "
+        f"Run `check({other})` to mend that function."
+        for other in waits_for
     )
+    return replace(verdict, advice=advice, waits_for=waits_for, stand_ins=stand_ins)
 
 
 def _is_model(exercise: Exercise, value: Any) -> bool:
     return value is exercise.model or getattr(value, "model_of", None) == exercise.name
-
-
-def _is_right_in_itself(exercise: Exercise, function: Any, faulty: list[Exercise]) -> bool:
-    return callable(function) and not _best_trial(exercise, function, faulty)[0].failures
 
 
 def _best_trial(

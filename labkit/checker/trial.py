@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from labkit.checker.comparing import as_lists, is_right, shapes
+from labkit.checker.comparing import as_lists, equal, is_right, shapes
 from labkit.checker.declaration import Case, Exercise, Function
 from labkit.checker.safe_call import Outcome, run
 
@@ -57,7 +57,7 @@ def _try_out(exercise: Exercise, function: Function, on_lists: bool) -> Trial:
         case = as_lists(case) if on_lists else case
         outcome = run(function, case)
         arguments = zip(exercise.parameters, outcome.arguments, case, strict=False)
-        changed = [name for name, after, before in arguments if not _unchanged(after, before)]
+        changed = [name for name, after, before in arguments if not equal(after, before)]
         right = outcome.error is None and not changed and not outcome.replaced
         if exercise.many_answers:
             right = right and shapes(outcome.value, expected) == shapes(expected, expected)
@@ -68,12 +68,3 @@ def _try_out(exercise: Exercise, function: Function, on_lists: bool) -> Trial:
         if outcome.endless:
             break
     return Trial(exercise, function, attempts, on_lists)
-
-
-def _unchanged(after: Any, before: Any) -> bool:
-    try:
-        if isinstance(before, list | tuple) and type(after) is type(before):
-            return len(after) == len(before) and all(map(_unchanged, after, before))
-        return as_lists((after,)) == as_lists((before,))
-    except ValueError:  # an array was put into a list
-        return False

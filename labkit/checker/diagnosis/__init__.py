@@ -3,7 +3,7 @@
 | module | what it tells the student |
 |---|---|
 | `facts`, `errors` | the line that raised an error, what it held, and the rule of Python it broke |
-| `behavior` | what the function was seen to do: no `return`, a changed argument, uint8 arithmetic |
+| `behavior` | what the function was seen to do, such as change an argument or fail on uint8 |
 | `declared`, `variations` | the exercise's own mistake, if the results are those that it gives |
 | `repairs`, `edits`, `rewriting` | one small change to the student's code that passes every case |
 | `results` | how the results differ from the right ones |
@@ -22,7 +22,6 @@ STEPS = [
     behavior.changed_signature,
     behavior.side_effect,
     behavior.none_kept,
-    behavior.no_result,
     # These explain every failure.
     repairs.slip_of_python,
     declared.one_mistake,

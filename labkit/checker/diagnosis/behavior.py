@@ -86,13 +86,6 @@ def none_kept(trial: Trial) -> Finding | None:
     return None
 
 
-def no_result(trial: Trial) -> Finding | None:
-    if any(a.outcome.value is not None or a.outcome.error is not None for a in trial.attempts):
-        return None
-    details = "It must reach a `return` with the result. `print` only shows a value."
-    return finding("no-return", "Your function returns nothing.", details, trial.failures[0])
-
-
 def only_uint8(trial: Trial) -> Finding | None:
     """A function that is right on every case once the same numbers come as floats."""
     for failure in trial.failures:

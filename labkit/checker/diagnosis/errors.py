@@ -71,8 +71,6 @@ def _no_value(name: str, error: NameError, line: Line) -> Rule:
         return "missing-import", "An import is missing.", details
     names = ", ".join(f"`{other}`" for other in line.variables if other.isidentifier())
     details = f"Nothing is called `{name}`. At that line, your function has {names}."
-    if callable(vars(np).get(name)) and f"{name}(" in line.text:
-        details = f"Nothing is called `{name}`. NumPy's function of that name is `np.{name}`."
     return "undefined-name", "A name is not defined.", details
 
 

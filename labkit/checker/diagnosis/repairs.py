@@ -6,7 +6,9 @@ import linecache
 from collections.abc import Container
 from textwrap import dedent
 
-from labkit.checker.comparing import is_right, shape_of
+import numpy as np
+
+from labkit.checker.comparing import is_ragged, is_right
 from labkit.checker.diagnosis.edits import OF_PYTHON, edits_of, titles
 from labkit.checker.diagnosis.evidence import Finding, finding, result_of
 from labkit.checker.diagnosis.rewriting import code_of, define
@@ -51,7 +53,7 @@ def _mend(trial: Trial, kinds: Container[str]) -> Finding | None:
 
     if passes(cell):  # the fault is in a decorator, or comes and goes: an edit would prove nothing
         return None
-    axes = [len(shape_of(argument)) for argument in trial.exercise.cases[0]]
+    axes = [1 if is_ragged(each) else np.ndim(each) for each in trial.exercise.cases[0]]
     edits = [edit for edit in edits_of(tree, cell, axes) if edit.kind in kinds]
     for edit in edits[: MOST_WORK // len(nodes)]:
         if passes(edit.lines):

@@ -64,10 +64,8 @@ def difference(trial: Trial, failure: Attempt) -> Finding:
     exercise, value, expected = trial.exercise, failure.outcome.value, failure.expected
     theirs, ours = parts(value, expected), parts(expected, expected) or []
     if value is None:
-        details = "Every way through it must end in a `return` with the result."
-        return finding(
-            "no-return", "Your function returns nothing for this input.", details, failure
-        )
+        details = "Every way through it must reach a `return`. `print` only shows a value."
+        return finding("no-return", "Your function returns nothing.", details, failure)
     name, title, said = "wrong-values", "Your result has the wrong values.", []
     shapes_differ = shapes(value, expected) != shapes(expected, expected)
     if theirs is None or (
