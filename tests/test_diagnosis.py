@@ -118,7 +118,7 @@ ANSWERS = [
     ("to_image", "return vector.shape(0)", ["square brackets"]),
     ("to_image", "sum = 0; return sum(vector)", ["A line `sum = ...`"]),
     ("to_image", "max = max(vector); return max", ["hides the function `max`"]),
-    ("to_image", "return list(vector) - 1", ["`np.array(list(vector))`"]),
+    ("to_image", "return list(vector) - 1", ["`list(vector)` is a list of length 4"]),
     ("to_image", "return math.pi", ["`import math`"]),
     # The results.
     ("project", "return np.einsum('nd,dm,->nm', X - mean, V, 7.5)", ["multiplied by 7.5"]),
@@ -135,6 +135,9 @@ ANSWERS = [
         ["hides the argument"],
     ),
     ("pairwise_distances", "return np.linalg.norm(A[:, None] - B, axis=2)", ["uint8"]),
+    ("slopes", "d = np.diff(image, axis=0, prepend=image[:1]); return d, -d", ["uint8"]),
+    ("cross_entropy", "return -np.log(P[range(len(P)), labels])", ["write `return np.mean("]),
+    ("accuracy", "return int(np.array_equal(predicted, truth))", ["wrong values"]),
     # Declared mistakes.
     ("covariance", "Z = X - X.mean(); return Z.T @ Z / len(X)", ["(1) You subtracted", "(2) You"]),
     (

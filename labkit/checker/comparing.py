@@ -77,9 +77,6 @@ def is_right(exercise: Exercise, value: Any, number: int) -> bool:
 
 def close(array: Array, reference: Array, tolerance: float) -> bool:
     """Equal to within `tolerance` of the reference's largest value. NaN equals NaN."""
-    largest = np.abs(reference).max(initial=0)
-    if np.isfinite(largest):  # np.allclose takes five times as long, and a diagnosis asks often
-        return bool(np.abs(array - reference).max(initial=0) <= tolerance * (largest or 1))
     largest = np.abs(reference[np.isfinite(reference)]).max(initial=0)
     return np.allclose(array, reference, rtol=0, atol=tolerance * (largest or 1), equal_nan=True)
 

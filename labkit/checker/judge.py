@@ -43,7 +43,8 @@ def _examine(exercise: Exercise, function: Function, diagnose: bool) -> Verdict:
         )
         return Verdict(name, Status.NOT_ATTEMPTED, advice)
     used = names_used(function)
-    if any(_is_model(exercise, value) for value in (function, *used.values())):
+    values = (function, *used.values())
+    if any(each is exercise.model or getattr(each, "model_of", None) == name for each in values):
         advice = f"The model answer does the work here. Write your own `def {name}`, and run it."
         return Verdict(name, Status.NOT_ATTEMPTED, advice)
 
@@ -63,9 +64,8 @@ def _examine(exercise: Exercise, function: Function, diagnose: bool) -> Verdict:
         if diagnose and not found:
             found = _awkward_helper(trial, helpers) or find_mistake(trial)
         found = found or finding("", f"Run `check({name})` to see why.", "", None)
-        mistake, example = found.mistake, _example(trial, found)
-        verdict = Verdict(name, Status.WRONG, mistake.advice, mistake.name, example)
-        verdict = replace(verdict, summary=mistake.summary)
+        told, case = found.mistake, _example(trial, found)
+        verdict = Verdict(name, Status.WRONG, told.advice, told.name, case, summary=told.summary)
     else:
         advice = f"It passes all {len(trial.attempts)} cases."
         verdict = Verdict(name, Status.RIGHT, advice, needs_lists=trial.on_lists)
@@ -75,10 +75,6 @@ def _examine(exercise: Exercise, function: Function, diagnose: bool) -> Verdict:
         for other in waits_for
     )
     return replace(verdict, advice=advice, waits_for=waits_for, stand_ins=stand_ins)
-
-
-def _is_model(exercise: Exercise, value: Any) -> bool:
-    return value is exercise.model or getattr(value, "model_of", None) == exercise.name
 
 
 def _best_trial(

@@ -2,7 +2,6 @@
 
 import ctypes
 import io
-import linecache
 import sys
 import threading
 import time
@@ -90,11 +89,8 @@ def students_line(error: BaseException, function: Function) -> str:
     """Where `error` arose in the student's own code, or "" if it never got there."""
     namespace = getattr(unwrap(function), "__globals__", None)
     own = [at for at in traceback.walk_tb(error.__traceback__) if at[0].f_globals is namespace]
-    if not own:
-        return ""
-    code, number = own[-1][0].f_code, own[-1][1] or 0
-    line = linecache.getline(code.co_filename, number).strip()
-    return f"{code.co_name}, line {number}" + (f":  {line}" if line else "")
+    places = traceback.StackSummary.extract(iter(own[-1:]))
+    return "".join(f"{at.name}, line {at.lineno}:  {at.line}".rstrip(": ") for at in places)
 
 
 def _overruns(thread: threading.Thread, seconds: float) -> bool:

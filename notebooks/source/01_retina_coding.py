@@ -334,11 +334,6 @@ _ONLY_SQUARE = Mistake(
             edit={"i * tall : (i + 1) * tall": "i::rows", "j * wide : (j + 1) * wide": "j::cols"},
         ),
         Mistake(
-            "rounded",
-            "Your means lost their fractions. Store them in a float array, and divide with `/`.",
-            edit={"(rows, cols))": "(rows, cols), int)"},
-        ),
-        Mistake(
             "rows-and-cols-swapped",
             _SWAPPED,
             gives=lambda image, rows, cols: block_means(image, cols, rows),

@@ -21,7 +21,7 @@ def _two_sets(random: Generator) -> list[tuple]:
 
 
 _NO_ROOT = "Your distances are squared. Take the square root."
-_TRAPS = [
+_RARE_MISTAKES = [
     Mistake(
         "negative-square",
         "Your distance between equal rows is NaN. Rounding made its square slightly negative: "
@@ -61,7 +61,7 @@ _TRAPS = [
             "You took the mean of the squared differences. Add them up.",
             edit={"np.sum": "np.mean"},
         ),
-        *_TRAPS,
+        *_RARE_MISTAKES,
     ],
     hints=[
         "Start with one pair. How far is `A[i]` from `B[j]`?",
@@ -88,7 +88,6 @@ def distances_by_loops(A: Array, B: Array) -> Array:
 @exercise(
     cases=_two_sets,
     mistakes=[
-        Mistake("no-root", _NO_ROOT, edit={"np.sqrt": ""}),
         Mistake(
             "no-factor-2",
             "The dot products count once. The formula subtracts them twice.",
@@ -111,7 +110,7 @@ def distances_by_loops(A: Array, B: Array) -> Array:
             "1), so that each meets every row of B.",
             edit={"[:, None]": ""},
         ),
-        *_TRAPS,
+        *_RARE_MISTAKES,
     ],
     hints=[
         "The expanded formula has three terms. What shape has each, for all pairs at once?",
@@ -261,11 +260,6 @@ def _with_other_ties(share: float, X: Array, labels: Array) -> bool:
             "count",
             "Your result is a count. Divide by the number of samples.",
             edit={"np.mean": "np.sum"},
-        ),
-        Mistake(
-            "percentage",
-            "Your result is a percentage. Return a share between 0 and 1.",
-            edit={"float(": "100 * float("},
         ),
         Mistake(
             "index-for-label",

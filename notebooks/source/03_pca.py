@@ -210,11 +210,6 @@ def principal_axes(C: Array) -> tuple[Array, Array]:
             edit={" + 1": ""},
         ),
         Mistake(
-            "one-too-high",
-            "Your count is one too high. Stop at the component that reaches the share.",
-            edit={" + 1": " + 2"},
-        ),
-        Mistake(
             "not-a-share",
             "You compared `share` with the variance itself. Divide by the total variance first.",
             edit={" / totals[-1]": ""},

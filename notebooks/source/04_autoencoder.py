@@ -400,11 +400,6 @@ def sparsity_penalty(H: Array, target: float) -> float:
             "You divided by the number of pixels. n is the number of images: the rows.",
             edit={"len(X)": "X.shape[1]"},
         ),
-        Mistake(
-            "transposed",
-            "Your gradient is transposed. It must be (m, d), like the weights.",
-            gives=lambda *case: decoder_gradient(*case).T,
-        ),
     ],
     hints=[
         "Entry (j, k) adds, over the images, unit j's activation times pixel k's residual. Which "

@@ -157,8 +157,8 @@ def _draws(function: Callable, X: Array, k: int, *_: int) -> set[frozenset]:
     mistakes=[
         Mistake(
             "unrepeatable",
-            "The same seed gave different centroids. Make the random generator from `seed`, inside "
-            "the function.",
+            "The same seed gave different centroids. Write `rng = np.random.default_rng(seed)` "
+            "inside the function, and make every random choice with `rng`.",
             symptom=lambda function, *case: not np.array_equal(function(*case), function(*case)),
         ),
         Mistake(
@@ -798,11 +798,6 @@ def predict_digit(x: Array, centers: Array, names: Array) -> int:
             "error-rate",
             "You counted the wrong predictions. Accuracy is the share that is right.",
             edit={"==": "!="},
-        ),
-        Mistake(
-            "percentage",
-            "Your result is a percentage. Return a share between 0 and 1.",
-            edit={"float(": "100 * float("},
         ),
         Mistake(
             "count",

@@ -95,14 +95,6 @@ def _ignores_darkness(function: Callable, image: Array) -> bool:
             "alone; the centre of the ink is a mean over all of them.",
             gives=lambda image: tuple((at.min() + at.max()) / 2 for at in np.nonzero(image)),
         ),
-        *(
-            Mistake(
-                "rounded",
-                "Your centre is rounded to a whole pixel. Keep the fractions.",
-                gives=lambda image, whole=whole: tuple(map(whole, center_of_ink(image))),
-            )
-            for whole in (int, round)
-        ),
         _SQUARE_ONLY,
     ],
     hints=[
@@ -356,11 +348,6 @@ def _slope_pairs(random: Generator) -> list[tuple]:
             edit={"np.round": "np.trunc"},
         ),
         Mistake(
-            "no-root",
-            "Your magnitudes are squared. Take the square root of down² + across².",
-            edit={"np.sqrt": ""},
-        ),
-        Mistake(
             "no-squares",
             "Your magnitude adds the sizes of the two slopes. It is the root of down² + across².",
             edit={"np.sqrt(down**2 + across**2)": "abs(down) + abs(across)"},
@@ -484,11 +471,6 @@ def balance(code: Array) -> Array:
         ),
     ],
     mistakes=[
-        Mistake(
-            "no-root",
-            "You returned the squared distance. Take its square root.",
-            edit={"np.sqrt": ""},
-        ),
         Mistake(
             "no-cost",
             "The cost of the weights is left out of the distance. Add penalty × ‖w‖² before you "

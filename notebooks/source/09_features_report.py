@@ -53,11 +53,6 @@ def _coding_cases(random: Generator) -> list[tuple]:
             "Without box-centring, your values run from 0 to 255. Divide these by 255 too.",
             edit={"/ 255": "/ (255 if center else 1)"},
         ),
-        Mistake(
-            "not-flattened",
-            "Each of your codes is a grid of zones. Flatten it to one row of numbers.",
-            edit={".ravel()": ""},
-        ),
     ],
     hints=[
         "Lesson 01 coded one image. Which of its steps are left out when `center` is False?",
@@ -231,16 +226,6 @@ def overlap_in_blocks(X: Array, labels: Array, block_size: int) -> float:
             gives=lambda sets, labels: overlap_table(sets, labels)[:, ::-1],
         ),
         Mistake(
-            "percentage",
-            "Your rates are percentages. Return shares, from 0 to 1.",
-            gives=lambda sets, labels: overlap_table(sets, labels) * [1, 100],
-        ),
-        Mistake(
-            "whole-numbers",
-            "Your rates are cut to whole numbers. The table must be an array of floats.",
-            edit={"np.array(rows)": "np.array(rows, dtype=int)"},
-        ),
-        Mistake(
             "first-row-only",
             "Your table has only its first row. Put `return` after the loop.",
             edit={"in feature_sets": "in feature_sets[:1]"},
@@ -303,11 +288,6 @@ def _signs(columns: Array) -> Array:
             "all-axes",
             "You returned all the axes. Keep only as many as the share needs.",
             edit={"[:, :count]": ""},
-        ),
-        Mistake(
-            "axes-as-rows",
-            "Your axes are the rows of V. They should be its columns.",
-            edit={"[:, :count]": "[:, :count].T"},
         ),
         Mistake(
             "not-a-share",

@@ -34,15 +34,17 @@ STEPS = [
     declared.mistake_on_plain_cases,
     declared.symptom,
     results.related_result,
+    behavior.uint8_matters,
 ]
-_FROM_RESULTS_ALONE = [declared.one_mistake, declared.failing_kind, results.related_result]
+_NO_CALLS = [behavior.side_effect, declared.one_mistake, declared.failing_kind]
+_NO_CALLS += [results.related_result]
 
 
 def find_mistake(trial: Trial) -> Finding:
     """The mistake to tell the student, and a failure that shows it."""
     # Any other callable may stand for a function in another process, so it is not called again.
     is_function = isroutine(unwrap(trial.function)) or isinstance(trial.function, partial)
-    for step in STEPS if is_function else _FROM_RESULTS_ALONE:
+    for step in STEPS if is_function else _NO_CALLS:
         # A step may call the student's code, so it runs where it can be stopped.
         if found := run(partial(step, trial), ()).value:
             return found

@@ -2,13 +2,14 @@
 
 import ast
 import inspect
+from typing import Any
 
 import numpy as np
 
-from labkit.checker.comparing import is_right
+from labkit.checker.comparing import is_right, same
 from labkit.checker.diagnosis.evidence import Finding, finding, is_uint8, result_of
 from labkit.checker.source import definition_of
-from labkit.checker.trial import Trial
+from labkit.checker.trial import Attempt, Trial
 
 IN_PLACE = {"append", "extend", "sort", "reverse", "shuffle", "fill", "fill_diagonal"}
 
@@ -53,8 +54,8 @@ def side_effect(trial: Trial) -> Finding | None:
             name = failure.changed[0]
             given = failure.case[trial.exercise.parameters.index(name)]
             details = (
-                f"The caller still needs `{name}` as it was, so work on a copy. A new name, or a "
-                f"slice of an array, is still the same `{name}`."
+                f"The caller still needs `{name}` as it was, so work on `{name}.copy()`. A new "
+                f"name, or a slice of an array, is still the same `{name}`."
             )
             if isinstance(given, list) and not all(map(np.isscalar, given)):
                 details = (
@@ -88,14 +89,23 @@ def none_kept(trial: Trial) -> Finding | None:
 
 def only_uint8(trial: Trial) -> Finding | None:
     """A function that is right on every case once the same numbers come as floats."""
+    right = (is_right(trial.exercise, _on_floats(trial, a), a.number) for a in trial.failures)
+    return uint8_matters(trial) if all(right) else None
+
+
+def uint8_matters(trial: Trial) -> Finding | None:
     for failure in trial.failures:
-        case = tuple(each.astype(float) if is_uint8(each) else each for each in failure.case)
-        value = any(map(is_uint8, failure.case)) and result_of(trial.function, case)
-        if value is False or not is_right(trial.exercise, value, failure.number):
-            return None
-    details = (
-        "With the same numbers as floats, it is right. uint8 holds only whole numbers from 0 to "
-        "255: there 3 − 5 gives 254, and 128 + 128 gives 0. Convert each such argument first, and "
-        "keep the result: `a = a.astype(float)`."
-    )
-    return finding("wrap-around", "Your function fails on uint8 input.", details, trial.failures[0])
+        wide = _on_floats(trial, failure)
+        if wide is not None and not same(trial.exercise, failure.outcome.value, wide):
+            details = (
+                "uint8 holds only whole numbers from 0 to 255: there 3 − 5 gives 254, and 128 + "
+                "128 gives 0. Convert each such argument first, as in `a = a.astype(float)`."
+            )
+            title = "Your result changes when the same numbers come as floats, not as uint8."
+            return finding("wrap-around", title, details, failure)
+    return None
+
+
+def _on_floats(trial: Trial, attempt: Attempt) -> Any:
+    case = tuple(each.astype(float) if is_uint8(each) else each for each in attempt.case)
+    return result_of(trial.function, case) if any(map(is_uint8, attempt.case)) else None

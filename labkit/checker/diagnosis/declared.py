@@ -1,12 +1,14 @@
 """Recognising the mistakes that an exercise declares."""
 
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
+from typing import Any
 
 import numpy as np
 
-from labkit.checker.comparing import is_right, same
+from labkit.checker.comparing import equal, is_right, same
 from labkit.checker.declaration import Function
 from labkit.checker.diagnosis.evidence import (
     Finding,
@@ -42,14 +44,18 @@ def mistake_on_plain_cases(trial: Trial) -> Finding | None:
 
 def symptom(trial: Trial) -> Finding | None:
     """The first declared symptom that shows on any failure."""
-    for mistake in trial.exercise.mistakes:
-        for failure in answered(trial.failures):
-            if mistake.symptom and result_of(
-                lambda *case, shows=mistake.symptom: bool(shows(trial.function, *case)),
-                failure.case,
-            ):
-                return Finding(mistake, failure)
+    for mistake, failure in product(trial.exercise.mistakes, answered(trial.failures)):
+        if result_of(partial(_shows, trial, mistake.symptom, failure), failure.case):
+            return Finding(mistake, failure)
     return None
+
+
+def _shows(trial: Trial, symptom: Function | None, failure: Attempt, *case: Any) -> bool:
+    def function(*given: Any, **named: Any) -> Any:  # most symptoms ask for a known result
+        is_known = equal(given, failure.case) and not named and not trial.exercise.many_answers
+        return deepcopy(failure.outcome.value) if is_known else trial.function(*given, **named)
+
+    return bool(symptom and symptom(function, *case))
 
 
 def failing_kind(trial: Trial) -> Finding | None:

@@ -1,6 +1,7 @@
 """The small edits that undo common slips in code. Most are nonsense: only running them tells."""
 
 import ast
+import re
 from collections.abc import Iterator
 from copy import copy
 from textwrap import dedent, indent
@@ -32,6 +33,7 @@ def titles() -> dict[str, str]:
         "wrong-variable": "The wrong variable is used.",
         "wrong-number": "A number is wrong.",
         "needs-item": "A whole sequence is used where one of its items is needed.",
+        "missing-step": "A step is missing.",
         "extra-step": "A line does something that it should not.",
     }
 
@@ -144,16 +146,16 @@ def _replacements(node: Any, holder: Any, names: list[str], sizes: list[str]) ->
         case ast.Name(name) if name not in ("np", "math"):
             yield from (("wrong-variable", other) for other in names if other != name)
     if isinstance(holder, ast.Slice) or name_called(holder) == "range":
-        for limit in (f"{code} + 1", f"{code} - 1"):
-            yield "off-by-one", limit.replace(" + 1 - 1", "").replace(" - 1 + 1", "")
+        for limit in (f"{code} + 1", f"{code} - 1", ""):
+            yield "off-by-one", re.sub(r" \+ 1 - 1$| - 1 \+ 1$", "", limit).replace("1 - 1", "0")
     if name_called(node) == "len" or ".shape[" in code[-10:] or name_called(holder) == "range":
         yield from (("wrong-size", size) for size in sizes)
     if node is getattr(holder, "iter", None):
         yield from (("wrong-loop", f"range({size})") for size in (code, f"len({code})"))
         if isinstance(node, ast.Tuple):
             yield "wrong-loop", f"zip{code}"
-    elif isinstance(node, ast.Name | ast.Call | ast.BinOp | ast.Subscript):
-        code = f"({code})" if isinstance(node, ast.BinOp) else code
+    elif isinstance(node, ast.Name | ast.Call | ast.BinOp | ast.UnaryOp | ast.Subscript):
+        bare, code = code, f"({code})" if isinstance(node, ast.BinOp) else code
         if isinstance(getattr(holder, "op", 0), ast.MatMult) or name_called(holder) in (
             "dot",
             "cov",
@@ -161,10 +163,9 @@ def _replacements(node: Any, holder: Any, names: list[str], sizes: list[str]) ->
             yield "transpose", f"{code}.T"
         elif isinstance(holder, ast.BinOp):
             yield "needs-column", f"{code}[:, None]"
-        if (
-            isinstance(holder, ast.BinOp | ast.Assign | ast.Return)
-            or name_called(node) == "nonzero"
-        ):
+        if isinstance(holder, ast.Assign | ast.Return) or name_called(holder) == "sqrt":
+            yield from (("missing-step", f"{f}({bare})") for f in ("np.sum", "np.mean", "int"))
+        if isinstance(holder, ast.BinOp | ast.Assign | ast.Return) or "nonzero" in code:
             yield from (("needs-item", f"{code}[{index}]") for index in (0, -1))
 
 

@@ -28,7 +28,8 @@ def plainest_error(trial: Trial) -> Finding | None:
 
 def _wrong_call(trial: Trial, lines: list[Line]) -> Rule | None:
     """An error inside an earlier exercise. That one passes, or its model would have run."""
-    if not lines[1:] or lines[1].function not in [e.name for e in exercises_before(trial.exercise)]:
+    earlier = {each.name for each in exercises_before(trial.exercise)} - set(lines[0].variables)
+    if not lines[1:] or lines[1].function not in earlier:
         return None
     title = "The error arises inside an earlier function, which passes its own check."
     return "wrong-call", title, f"Look at the values that line {lines[0].number} passes on."
@@ -44,12 +45,11 @@ def _broken_rule(error: BaseException, line: Line) -> Rule | None:
     if isinstance(error, TypeError) and isinstance(getattr(node, "op", None), ast.BitXor):
         return "caret-for-power", "`^` is not a power in Python.", "A square is `x ** 2`."
     if "truth value of an" in str(error):
-        return (
-            "array-as-condition",
-            "An array stands where Python needs one True or False.",
+        details = (
             "`if`, `while`, `and`, `or`, `max` and `min` compare single values. For arrays there "
-            "are `np.array_equal`, `.any()`, `.all()`, `&`, `np.maximum` and `.max()`.",
+            "are `np.array_equal`, `.any()`, `.all()`, `&`, `np.maximum` and `.max()`."
         )
+        return "array-as-condition", "Python needs one True or False, and gets an array.", details
     sizes = list(line.operands.values())
     is_new_array = name_called(node) in ("zeros", "ones", "empty") and len(node.args) > 1
     if is_new_array and len(sizes) and all(isinstance(size, int | np.integer) for size in sizes):
@@ -70,7 +70,7 @@ def _no_value(name: str, error: NameError, line: Line) -> Rule:
         details = f"Write `{imports.get(name, f'import {name}')}` above your function."
         return "missing-import", "An import is missing.", details
     names = ", ".join(f"`{other}`" for other in line.variables if other.isidentifier())
-    details = f"Nothing is called `{name}`. At that line, your function has {names}."
+    details = f"At that line, your function has {names}. Use one of them, or define `{name}` first."
     return "undefined-name", "A name is not defined.", details
 
 
@@ -81,8 +81,7 @@ def _wrong_type(error: BaseException, line: Line, code: str, value: Any) -> Rule
     is_arithmetic = isinstance(node, ast.BinOp | ast.UnaryOp | ast.AugAssign)
     if isinstance(node, ast.Call) and ast.unparse(node.func) == code:
         details = f"`{code}` is a value. An index takes square brackets, and a product needs `*`."
-        outside = line.notebook.get(code, getattr(builtins, code, None))
-        if callable(outside) or outside is value or code.endswith("random.seed"):
+        if hasattr(builtins, code) or code.endswith("random.seed"):
             details = (
                 f"A line `{code} = ...` has stored a value under that name. Give the value another "
                 "name. If that line is outside your function, restart the kernel too."
@@ -91,20 +90,11 @@ def _wrong_type(error: BaseException, line: Line, code: str, value: Any) -> Rule
     if callable(value) and (is_indexed or is_arithmetic or isinstance(node, ast.Attribute)):
         details = f"`{code}` is a function. To call it, put round brackets after it."
         return "method-not-called", "A function is named but not called.", details
-    holds_floats = isinstance(value, float | np.ndarray) and np.asarray(value).dtype.kind == "f"
-    is_position = (isinstance(node, ast.Subscript) and not is_indexed and "ind" in str(error)) or (
-        np.isscalar(value) and "interpreted as an integer" in str(error)
-    )
-    if holds_floats and is_position and "integer" in str(error):
+    is_index = isinstance(node, ast.Subscript) and not is_indexed and "integer" in str(error)
+    if isinstance(value, float) and (is_index or "interpreted as an integer" in str(error)):
         details = f"`{code}` is of type float, and Python refuses even 3.0 there."
         return "float-for-integer", "A size or an index must be an integer.", details
     if is_arithmetic and is_ragged(value):
         details = f"The items of `{code}` differ in shape. Take one item, or loop over the items."
         return "list-of-arrays", "Arithmetic does not work on a whole list of arrays.", details
-    needs_array = isinstance(error, TypeError) and is_arithmetic
-    needs_array |= is_indexed and "list indices must be" in str(error) and "tuple" in str(error)
-    needs_array |= isinstance(node, ast.Attribute) and hasattr(np.ndarray, node.attr)
-    if needs_array and isinstance(value, list) and value and not is_ragged(value):
-        details = f"`{code}` is a list. If you need an array there, write `np.array({code})`."
-        return "list-for-array", "A list cannot do all that an array does.", details
     return None

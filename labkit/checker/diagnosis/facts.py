@@ -39,7 +39,7 @@ class Line:
 def describe(code: str, value: Any, brief: bool = False) -> str:
     """One or more sentences that say what `code` held. A short value is given too."""
     text = " ".join(as_text(value).removesuffix("  (uint8)").split())
-    kind = type(value).__name__
+    text, kind = text + "0" * text.endswith("."), type(value).__name__  # 3.0 for NumPy's 3.
     end = "." if brief or len(text) > LONGEST_VALUE else f": {text}"
     if value is None or callable(value):
         return f"`{code}` is None." if value is None else f"`{code}` is a function."

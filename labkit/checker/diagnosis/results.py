@@ -24,7 +24,7 @@ def related_result(trial: Trial) -> Finding | None:
     """One simple change that turns the right results into the student's, on the plain cases."""
     attempts = [a for a in plain_attempts(trial) if a.outcome.error is None]
     wrong = [attempt for attempt in attempts if not attempt.right]
-    if len(wrong) < 2 or not beyond_chance(attempt.expected for attempt in wrong):
+    if len(wrong) < 2 or not beyond_chance(attempt.outcome.value for attempt in wrong):
         return None
     theirs = [part for a in attempts for part in parts(a.outcome.value, a.expected) or []]
     ours = [part for a in attempts for part in parts(a.expected, a.expected) or []]
@@ -67,13 +67,11 @@ def difference(trial: Trial, failure: Attempt) -> Finding:
         details = "Every way through it must reach a `return`. `print` only shows a value."
         return finding("no-return", "Your function returns nothing.", details, failure)
     name, title, said = "wrong-values", "Your result has the wrong values.", []
-    shapes_differ = shapes(value, expected) != shapes(expected, expected)
-    if theirs is None or (
-        shapes_differ and isinstance(value, tuple) != isinstance(expected, tuple)
-    ):
+    differs = shapes(value, expected) != shapes(expected, expected)
+    if theirs is None or (differs and isinstance(value, tuple) != isinstance(expected, tuple)):
         name, title = "wrong-form", "Your result does not have the form that is asked for."
         said = [describe("yours", value, brief=True), describe("expected", expected, brief=True)]
-    elif shapes_differ:
+    elif differs:
         name, title = "wrong-shape", "Your result has the wrong shape."
         i = next(i for i, part in enumerate(ours) if part.shape != theirs[i].shape)
         said = [f"Look at part {i + 1} of its {len(ours)} parts."] if ours[1:] else []
@@ -85,7 +83,7 @@ def difference(trial: Trial, failure: Attempt) -> Finding:
         said = ["They come from steps such as a division by 0, or the logarithm of 0."]
     elif all(same(exercise, a.outcome.value, value) for a in trial.attempts):
         said = ["It is the same for every input."]
-    elif ours[1:] and not exercise.normalize:
+    elif ours[1:] and not exercise.normalize and not same(exercise, value, expected):
         i = next(i for i, part in enumerate(ours) if not close(theirs[i], part, exercise.tolerance))
         said = [f"Look at part {i + 1} of its {len(ours)} parts."]
     said += [*_about_the_code(trial), f"For help, run `hint({exercise.name})`."]
