@@ -113,7 +113,7 @@ ANSWERS = [
     ("train_network", TRAIN.format("a[-1]", "weights[0][0] -= 1"), ["`weights[0]` is a tuple"]),
     ("reconstruction_error", "return np.mean((X - X_hat) ^ 2)", ["`^` is not a power"]),
     ("pad_to_square", "return np.zeros(len(image), 3)", ["own pair of brackets"]),
-    ("to_image", "s = len(vector) ** 0.5; return vector.reshape(s, s)", ["must be an integer"]),
+    ("to_image", "s = len(vector) ** 0.5; return vector.reshape(s, s).T", ["must be an integer"]),
     ("to_image", "return vector.ravel / 2", ["named but not called"]),
     ("to_image", "return vector.shape(0)", ["square brackets"]),
     ("to_image", "sum = 0; return sum(vector)", ["A line `sum = ...`"]),
