@@ -1,18 +1,46 @@
 """An IPython extension: after a NameError, say how to run the cells that were skipped."""
 
-from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
-from IPython.display import Markdown, display
+from html import escape
 
-ADVICE = (
-    "**Have you just opened this lesson, or restarted it?** Python starts with an empty memory, "
-    "although the old results are still on the page. Click this cell, choose "
-    "**Run ▸ Run All Above Selected Cell**, and then run this cell again. Your work is kept."
-)
+from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
+from IPython.display import HTML, display
+
+
+class NameAdvice:
+    def __init__(self) -> None:
+        self._last_succeeded = False
+        # The cell at which running stopped, until some cell runs without an error.
+        self._stopped_at: ExecutionResult | None = None
+
+    def after_cell(self, result: ExecutionResult) -> None:
+        lacks_name = type(result.error_in_exec) is NameError
+        if lacks_name:
+            display(HTML(self._advice(result)))
+        if result.success:
+            self._stopped_at = None
+        elif self._last_succeeded or not lacks_name:  # a new kernel lacks every name
+            self._stopped_at = result
+        self._last_succeeded = result.success
+
+    def _advice(self, result: ExecutionResult) -> str:
+        stopped = self._stopped_at
+        if stopped is None or stopped.info.cell_id == result.info.cell_id:
+            return (
+                "<b>Have you just opened this lesson, or restarted it?</b> Python starts with an "
+                "empty memory, although the old results are still on the page. Click this cell, "
+                "choose <b>Run ▸ Run All Above Selected Cell</b>, and then run this cell again. "
+                "Your work is kept. If the error stays, check the spelling of the name."
+            )
+        error = type(stopped.error_before_exec or stopped.error_in_exec).__name__
+        first_line = escape((stopped.info.raw_cell or "").strip().partition("\n")[0][:80])
+        return (
+            f"<b>Another cell stopped with an error ({error}).</b> It is cell "
+            f"[{stopped.execution_count}], which begins <code>{first_line}</code>. Jupyter skips "
+            "the cells below an error. If that cell is above this one, correct it, or put # before "
+            "its unfinished lines. Then click this cell, choose "
+            "<b>Run ▸ Run All Above Selected Cell</b>, and run this cell again."
+        )
 
 
 def load_ipython_extension(shell: InteractiveShell) -> None:
-    def advise(result: ExecutionResult) -> None:
-        if type(result.error_in_exec) is NameError:
-            display(Markdown(f"{ADVICE} If the error stays, check the spelling of the name."))
-
-    shell.events.register("post_run_cell", advise)
+    shell.events.register("post_run_cell", NameAdvice().after_cell)

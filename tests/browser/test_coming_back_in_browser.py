@@ -5,7 +5,9 @@ import os
 import stat
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
 from playwright.sync_api import expect
 
 from labkit_tools.grading.submissions import read_submission
@@ -42,13 +44,16 @@ def test_a_conclusion_written_as_told_is_marked_and_shortcuts_delete_nothing(lab
 
 
 def test_a_reopened_lesson_shows_the_still_and_the_way_back(lab):
+    text = new_markdown_cell("$x^2$\n\n<details><summary>Answer</summary>\n\nFolded.\n\n</details>")
     cells = ["from labkit import check, widgets", "widgets.retina_explorer()", "check.__name__"]
     with lab.run(*cells) as page:
         expect(page.locator(".labkit-explorer img")).to_be_visible()
         expect(page.locator(".labkit-still")).to_be_hidden()
         lab.command(page, "docmanager:save")
         saved = page.evaluate("jupyterapp.shell.currentWidget.context.path")
-    (lab.folder / "next_day.ipynb").write_bytes((lab.folder / saved).read_bytes())
+    notebook = nbformat.read(lab.folder / saved, 4)
+    notebook.cells += [text, new_code_cell("def half("), new_code_cell("half.__name__")]
+    nbformat.write(notebook, lab.folder / "next_day.ipynb")
 
     with lab.open("next_day.ipynb") as page:
         expect(page.get_by_text("model not found")).to_be_attached()
@@ -76,6 +81,8 @@ def test_a_reopened_lesson_shows_the_still_and_the_way_back(lab):
         expect(export.get_by_text("This is a saved picture.")).to_be_visible()
         assert "<" not in export.locator("body").inner_text()
         expect(export.locator(".highlight pre").first).to_have_css("white-space", "pre-wrap")
+        expect(export.locator("math msup")).to_be_visible()
+        expect(export.get_by_text("Folded.")).to_be_visible()
         export.close()
 
         page.locator(".cm-line", has_text="check.__name__").click()
@@ -87,6 +94,13 @@ def test_a_reopened_lesson_shows_the_still_and_the_way_back(lab):
         page.locator(".cm-line", has_text="check.__name__").click()
         page.keyboard.press("Control+Enter")
         expect(page.locator(".jp-OutputArea-output").last).to_have_text("'check'")
+
+        page.locator(".cm-line", has_text="half.__name__").click()
+        choose(page, "Run", "Run All Above Selected Cell")
+        expect(page.get_by_text("SyntaxError")).to_be_visible()
+        page.locator(".cm-line", has_text="half.__name__").click()
+        page.keyboard.press("Control+Enter")
+        expect(page.get_by_text("Another cell stopped")).to_be_visible()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows has no such sockets")
