@@ -54,6 +54,12 @@ def written(number, pen=8, step=0.9):
 
 
 def draw(page, strokes, pointer="mouse"):
+    """Draw on the pad, and wait for its answer."""
+    press_and_move(page, strokes, pointer)
+    expect(page.locator(".labkit-pad")).to_have_attribute("aria-busy", "false")
+
+
+def press_and_move(page, strokes, pointer="mouse"):
     """Send the browser real input from a "mouse", a "pen" or a "touch"."""
     sheet = page.locator(".labkit-pad canvas")
     sheet.scroll_into_view_if_needed()
@@ -69,7 +75,6 @@ def draw(page, strokes, pointer="mouse"):
                 kind = ("mousePressed", "mouseMoved", "mouseReleased")[phase]
                 event = {"type": kind, "button": "left", "pointerType": pointer, **point}
                 browser.send("Input.dispatchMouseEvent", event | {"buttons": int(phase < 2)})
-    expect(page.locator(".labkit-pad")).to_have_attribute("aria-busy", "false")
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def explorer(some, model, monkeypatch):
 
 def move(explorer, area, to=None, by=(0, 0)):
     """What the browser sends."""
-    explorer.pointer._handle_custom_msg({"area": area, "to": to, "by": by, "question": 1}, [])
+    explorer.pointer.receive({"area": area, "to": to, "by": by, "question": 1}, [])
     return explorer.wait().facts
 
 
@@ -116,7 +116,7 @@ def test_the_ring_between_the_strips_moves_the_slider_each_time(explorer):
         explorer.controls["percent"].value = 10
         move(explorer, "PCA", [0.9, 0.9])
         click = {"area": "Track", "to": [0.705, 0.5], "by": [0, 0], "question": 1}
-        explorer.track._handle_custom_msg(click, [])
+        explorer.track.receive(click, [])
         assert explorer.values["percent"] == 70
         assert explorer.wait().caption.startswith("70% of the way")
 

@@ -66,10 +66,10 @@ def test_a_new_frame_calls_the_browser_at_once_and_nothing_else_does(monkeypatch
     explorer = Explorer(draw, {"value": ipywidgets.IntSlider()})
     explorer.controls["value"].value = 1
     time.sleep(0.1)
-    assert explorer.clock.alarm["seconds"] > 900
+    assert explorer.clock.alarm > 900
     may_finish.set()
     explorer._job.result()
-    assert explorer.clock.alarm["seconds"] == 0 and explorer.frame.caption == "soon"
+    assert explorer.clock.alarm == 0 and explorer.frame.caption == "soon"
     explorer.clock.tick()
     assert explorer.clock.alarm is None and explorer.frame.caption == "good"
 
@@ -85,7 +85,7 @@ def test_the_clock_keeps_each_pause_and_outlives_an_error():
     clock = Clock()
     clock.run(steps("late", 1000))
     clock.run(steps("soon", 0))
-    assert clock.alarm["seconds"] == 0
+    assert clock.alarm == 0
     with pytest.raises(ArithmeticError):
         clock.tick()
-    assert taken == ["soon"] and clock.alarm["seconds"] > 900
+    assert taken == ["soon"] and clock.alarm > 900

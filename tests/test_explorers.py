@@ -150,7 +150,9 @@ def test_numbers_beyond_0_to_1_are_drawn_in_proportion_and_called_wrong(some):
         ((0.02, 0.15, 0.3, "none"), "0,02", 0.02),
         ((0.02, 0.15, 0.3, "none"), "None", "none"),
         ((200, 500, 5000), "5,000", 5000),
-        ((200, 500, 5000), "5 000", 5000),
+        *[((200, 500, 5000), f"5{mark}000", 5000) for mark in ". '\u202f"],
+        ((2, 5, 30), "4,9", 5),
+        ((0.02, 0.15, 0.3), "0.020", 0.02),
     ],
 )
 def test_a_stepper_shows_only_the_value_that_it_applies(options, typed, value):
@@ -269,7 +271,7 @@ def test_kmeans_plays_every_pass_once_even_after_a_double_click(monkeypatch):
     button = explorer.children[0].children[-1]
     button.click()
     button.click()
-    while explorer.clock.alarm:
+    while explorer.clock.alarm is not None:
         explorer.clock.tick()
     assert played == [*range(explorer.wait().facts["passes"]), "all"]
     assert not button.disabled

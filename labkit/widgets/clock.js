@@ -1,25 +1,51 @@
-// Calls Python back when its alarm says so, and again if the call seems to have been lost.
+// The script that every explorer has. It calls Python back at the time that Python asks for, says
+// when Python does not answer, and makes the numbers beside the sliders easy to type over.
 
-const RETRY = 2000; // ms
+const PATIENCE = 1500; // ms
+const AFTER_INPUT = 300; // ms, so that the call does not delay the picture
+const NUMBER = ".widget-readout, input[type=text]";
 
-async function initialize({ model }) {
-  const board = await model.widget_manager.get_model(model.get("board").replace("IPY_MODEL_", ""));
-  let timer;
+function render({ model, el }) {
+  el.classList.add("labkit-waiting");
+  el.setAttribute("aria-live", "polite");
+  let timer = null;
 
-  function ring() {
-    timer = setTimeout(ring, RETRY);
-    model.send({});
+  function call() {
+    timer = setTimeout(() => {
+      el.textContent = "Waiting for Python. If no cell is running, choose Run ▸ Run All Cells.";
+      call();
+    }, PATIENCE);
+    send(model, {});
   }
 
-  function set() {
+  function hear({ alarm }) {
+    el.textContent = "";
     clearTimeout(timer);
-    const alarm = JSON.parse(board.get("value"));
-    if (alarm) timer = setTimeout(ring, 1000 * alarm.seconds);
+    timer = alarm === null ? null : setTimeout(call, 1000 * alarm);
   }
 
-  board.on("change:value", set);
-  set();
+  function selectNumber({ target }) {
+    if (!target.matches(NUMBER)) return;
+    if (target.select) target.select();
+    else getSelection().selectAllChildren(target);
+  }
+
+  // ipywidgets applies a number that is typed beside a slider only when Enter is pressed.
+  function applyNumber({ target }) {
+    if (!target.matches(".widget-readout")) return;
+    target.dispatchEvent(new KeyboardEvent("keydown", { keyCode: 13, bubbles: true }));
+  }
+
+  listen(el, hear).then(() => {
+    const on = (type, act) => el.closest(".labkit-explorer").addEventListener(type, act, true);
+    for (const type of ["pointerdown", "pointerup", "keyup", "input"]) {
+      on(type, () => (timer ??= setTimeout(call, AFTER_INPUT)));
+    }
+    on("focusin", selectNumber);
+    on("click", selectNumber);
+    on("focusout", applyNumber);
+  });
   return () => clearTimeout(timer);
 }
 
-export default { initialize };
+export default { render };

@@ -6,9 +6,8 @@ the time: it calls Python back, and widgets are changed only in answer to such a
 
 import threading
 from collections.abc import Iterator
-from itertools import count
-from pathlib import Path
 from time import monotonic
+from typing import Any
 
 from labkit.widgets.scripted import Scripted
 
@@ -16,17 +15,16 @@ Steps = Iterator[float]  # a generator that yields the seconds to pause, in plac
 
 
 class Clock(Scripted):
-    """An invisible widget. It is silent unless it has steps to run."""
-
-    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    """Runs generators of `Steps`. Its script also tells the student if Python does not answer."""
 
     def __init__(self) -> None:
-        super().__init__(layout={"display": "none"})
-        self.alarm: dict[str, float] | None = None  # when the browser is to call
+        super().__init__("clock.js")
+        self.alarm: float | None = None  # the seconds after which the browser is to call
         self._due: dict[Steps, float] = {}
-        self._serial = count()  # makes each alarm a change, which is all that the browser sees
         self._lock = threading.RLock()  # a cell and the browser's messages may have a thread each
-        self.on_msg(lambda *_: self.tick())
+
+    def receive(self, *_: Any) -> None:
+        self.tick()
 
     def run(self, steps: Steps) -> None:
         """Take the first step now, and each of the others after its pause."""
@@ -35,15 +33,14 @@ class Clock(Scripted):
             self._set_alarm()
 
     def hurry(self, steps: Steps) -> None:
-        """Ask the browser to cut that pause short. Any thread may, since a lost request only
-        leaves the pause as long as it was."""
+        """End that pause now. Any thread may ask: if Colab drops this, the pause just goes on."""
         with self._lock:
             if steps in self._due:
                 self._due[steps] = monotonic()
                 self._set_alarm()
 
     def tick(self) -> None:
-        """Take the steps that are due. Without a browser, call this while there is an `alarm`."""
+        """Take the steps that are due. Without a browser, call this until `alarm` is None."""
         with self._lock:
             try:
                 for steps in [steps for steps, due in self._due.items() if due <= monotonic()]:
@@ -57,8 +54,5 @@ class Clock(Scripted):
             self._due[steps] = monotonic() + pause
 
     def _set_alarm(self) -> None:
-        self.alarm = None
-        if self._due:
-            seconds = max(0, min(self._due.values()) - monotonic())
-            self.alarm = {"seconds": seconds, "serial": next(self._serial)}
-        self.tell(self.alarm)
+        self.alarm = max(0, min(self._due.values()) - monotonic()) if self._due else None
+        self.answer(alarm=self.alarm)

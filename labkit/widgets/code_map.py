@@ -21,7 +21,7 @@ from labkit.widgets.code_map_plane import Plane
 from labkit.widgets.controls import checkbox, in_a_demo, menu, reveal, slider
 from labkit.widgets.explorer import Explorer, Frame, Frames
 from labkit.widgets.pictures import Pictures, pictures
-from labkit.widgets.pointer import Pointer, under_pointers
+from labkit.widgets.pointer import Pointer
 
 MAPPED = 10_000  # the first images: these are placed, and the overlap rate is theirs
 MOST_NAMED = 30  # the commonest classes
@@ -73,7 +73,9 @@ class CodeMap(Explorer):
             visible[name].observe(self._return_to_path, "value")
         super().__init__(self._frames, visible | {"point": self.pointer})
         row = ipywidgets.HBox([*visible.values()], layout={"flex_flow": "row wrap"})
-        picture = under_pointers(self.picture, self.pointer, self.track)
+        picture = ipywidgets.Box([self.picture, self.pointer, self.track])
+        picture.add_class("labkit-pointed")
+        self.picture.layout.margin = "0"
         self.children = [row, picture, self.caption, self.clock]
         self.layout.max_width = "1000px"
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -58,10 +59,10 @@ class Stepper(ipywidgets.HBox, ipywidgets.ValueWidget):
         if typed in self.options:
             return typed
         numbers = [option for option in self.options if not isinstance(option, str)]
-        # Among whole numbers a comma groups thousands; elsewhere it is a decimal comma.
-        comma = "" if all(isinstance(number, int) for number in numbers) else "."
+        if all(isinstance(number, int) for number in numbers):
+            typed = re.sub(r"[.,'’\s](?=\d{3}\b)", "", typed)  # 5.000, 5,000 and 5 000 are 5000
         try:
-            wanted = float("".join(typed.replace(",", comma).split()))
+            wanted = float(typed.replace(",", "."))
         except ValueError:
             return self.value
         if not math.isfinite(wanted):

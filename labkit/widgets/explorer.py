@@ -90,9 +90,6 @@ class Explorer(ipywidgets.VBox):
         super().__init__(parts, layout={"max_width": "1100px"})
         self.add_class("labkit-explorer")
         for control in controls.values():
-            # The kernel would send each new value back, ahead of the picture. (Traitlets reads
-            # a trait's metadata from these attributes.)
-            control._value_metadata = control._index_metadata = {"echo_update": False}
             control.observe(self._on_change, "value")
 
     @property

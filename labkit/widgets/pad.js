@@ -6,10 +6,8 @@ const SHARPNESS = 2;
 const PEN = 7;
 const PIECE = 2 ** 20; // bytes in one message: Jupyter drops a connection that sends over 10 MB
 const LARGEST_FILE = 200e6;
-const PATIENCE = 1500; // ms
 
-async function render({ model, el }) {
-  const board = await model.widget_manager.get_model(model.get("board").replace("IPY_MODEL_", ""));
+function render({ model, el }) {
   el.classList.add("labkit-pad");
   el.innerHTML = `
     <canvas width="${SIDE * SHARPNESS}" height="${SIDE * SHARPNESS}" role="img"
@@ -24,34 +22,42 @@ async function render({ model, el }) {
   const ink = sheet.getContext("2d", { willReadFrequently: true });
   Object.assign(ink, { lineWidth: PEN * SHARPNESS, lineCap: "round", strokeStyle: "#111" });
   let pointer = null; // the one that is drawing, so that a resting palm leaves no mark
-  let question; // the latest: its answer makes up for any that were lost
-  let last, timer;
+  const view = Math.random(); // the same pad may be open in another tab
+  let question = 0; // counts the pictures sent; the last answer makes up for any that were lost
+  let last;
 
   function wipe() {
     ink.fillStyle = "white";
     ink.fillRect(0, 0, sheet.width, sheet.height);
   }
 
-  function send(bytes, drawn) {
-    question = Math.random(); // no other view of this pad will use the same
+  function sendFile(bytes, drawn) {
+    question += 1;
     let start = 0;
     do {
       const piece = bytes.slice(start, start + PIECE);
-      model.send({ start, size: bytes.length, drawn, question }, undefined, [piece.buffer]);
+      send(model, { start, size: bytes.length, drawn, view, question }, [piece.buffer]);
       start += PIECE;
     } while (start < bytes.length);
     el.setAttribute("aria-busy", true);
-    clearTimeout(timer);
-    timer = setTimeout(() => {
-      note.textContent = "Waiting for Python. If no cell is running, run this one again.";
-    }, PATIENCE);
+    el.dispatchEvent(new Event("input")); // for clock.js, which waits for Python's answer
+    note.textContent = "";
   }
 
-  function answered() {
-    if (JSON.parse(board.get("value")) !== question) return;
-    el.setAttribute("aria-busy", false);
-    clearTimeout(timer);
-    note.textContent = "";
+  function hear(answer) {
+    if (answer.view !== view) wipe(); // the picture beside the sheet is now of another drawing
+    else if (answer.question === question) el.setAttribute("aria-busy", false);
+  }
+
+  // A browser opens a file in a new tab if the page does not take it. So the pad takes any file
+  // that is dropped while the pad is in view, unless JupyterLab or another pad does.
+  function takeDrop(event) {
+    if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
+    const target = event.target.closest(".labkit-explorer:has(.labkit-pad)");
+    const { top, bottom } = sheet.getBoundingClientRect();
+    if (target ? !target.contains(el) : bottom <= 0 || top >= innerHeight) return;
+    event.preventDefault();
+    if (event.type === "drop") open(event.dataTransfer.files[0]);
   }
 
   function place(event) {
@@ -77,7 +83,7 @@ async function render({ model, el }) {
     small.drawImage(sheet, 0, 0, SENT, SENT);
     // toBlob would wait until the browser is idle.
     const png = atob(copy.toDataURL().split(",")[1]);
-    send(Uint8Array.from(png, (byte) => byte.charCodeAt(0)), true);
+    sendFile(Uint8Array.from(png, (byte) => byte.charCodeAt(0)), true);
   }
 
   async function open(file) {
@@ -87,7 +93,7 @@ async function render({ model, el }) {
       return;
     }
     wipe();
-    send(new Uint8Array(await file.arrayBuffer()), false);
+    sendFile(new Uint8Array(await file.arrayBuffer()), false);
   }
 
   sheet.onpointerdown = (event) => {
@@ -108,26 +114,20 @@ async function render({ model, el }) {
     event.preventDefault();
     event.stopPropagation();
   };
-  sheet.ondragover = (event) => event.preventDefault();
-  sheet.ondrop = (event) => {
-    event.preventDefault();
-    open(event.dataTransfer.files[0]);
-  };
   el.querySelector("[name=clear]").onclick = () => {
     wipe();
-    send(new Uint8Array(), true);
+    sendFile(new Uint8Array(), true);
   };
   el.querySelector("[name=open]").onclick = () => chooser.click();
   chooser.onchange = () => {
     open(chooser.files[0]);
     chooser.value = ""; // so that the same file can be chosen again
   };
-  board.on("change:value", answered);
+  const drops = ["dragover", "drop"];
+  drops.forEach((type) => document.addEventListener(type, takeDrop));
   wipe();
-  return () => {
-    clearTimeout(timer);
-    board.off("change:value", answered);
-  };
+  listen(el, hear);
+  return () => drops.forEach((type) => document.removeEventListener(type, takeDrop));
 }
 
 export default { render };

@@ -2,7 +2,6 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import ipywidgets
@@ -44,22 +43,19 @@ def drawing_pad(
 class Sheet(Scripted, ipywidgets.ValueWidget):
     """Its `value` is the bytes of a picture file: None at first, and empty once cleared."""
 
-    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-    _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
     value = traitlets.Bytes(None, allow_none=True)
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("pad.js")
         self.drawn = False  # whether `value` was drawn on the sheet, rather than opened
         self._arrived = bytearray()
-        self.on_msg(self._receive)
 
-    def _receive(self, _: Any, piece: dict[str, Any], buffers: list[memoryview]) -> None:
+    def receive(self, piece: dict[str, Any], buffers: list[memoryview]) -> None:
         self._arrived[piece["start"] :] = b"".join(buffers)
         if len(self._arrived) == piece["size"]:
             self.drawn = piece["drawn"]
             self.value = bytes(self._arrived)
-            self.tell(piece["question"])
+            self.answer(view=piece["view"], question=piece["question"])
 
 
 class Pad(Explorer):

@@ -5,56 +5,51 @@ const STEP = 0.02; // of an area, for one key press
 const LONG_STEP = 0.1; // with Shift
 const PATIENCE = 1500; // ms
 
-async function render({ model, el }) {
-  const board = await model.widget_manager.get_model(model.get("board").replace("IPY_MODEL_", ""));
+function render({ model, el }) {
   el.classList.add("labkit-pointer");
-  el.innerHTML = `<p aria-live="polite"></p>`;
-  const note = el.firstChild;
+  const settings = model.get("settings");
   const areas = {};
   // One move travels at a time, and newer ones merge meanwhile, so a fast drag builds no queue.
   let question = null;
   let unsent = null;
   let timer;
 
-  function send() {
+  function sendMove() {
     if (!unsent) return;
     question = Math.random(); // no other view of this widget will use the same
-    model.send({ ...unsent, question });
+    send(model, { ...unsent, question });
     unsent = null;
     clearTimeout(timer);
     timer = setTimeout(() => {
-      note.textContent = "Waiting for Python. If no cell is running, run this one again.";
       question = null; // in case it was lost
-      send();
+      sendMove();
     }, PATIENCE);
   }
 
   function move(area, to, [across, up] = [0, 0]) {
     if (to || unsent?.area !== area) unsent = { area, to, by: [0, 0] };
     unsent.by = [unsent.by[0] + across, unsent.by[1] + up];
-    if (question === null) send();
+    if (question === null) sendMove();
   }
 
-  function answered() {
-    const answer = JSON.parse(board.get("value"));
+  function hear(answer) {
     const [area, across, up] = answer.point;
     const [right, high] = [across, up].map((share) => Math.round(100 * share));
     areas[area].ariaValueNow = right;
     areas[area].ariaValueText = `${right}% across, ${high}% up`;
-    note.textContent = "";
     if (answer.question !== question) return;
     clearTimeout(timer);
     question = null;
-    send();
+    sendMove();
   }
 
-  for (const [name, shares] of Object.entries(model.get("areas"))) {
+  for (const [name, shares] of Object.entries(settings.areas)) {
     const area = (areas[name] = el.appendChild(document.createElement("div")));
     const [left, top, width, height] = shares.map((share) => `${100 * share}%`);
     Object.assign(area.style, { left, top, width, height });
     area.tabIndex = 0;
     area.setAttribute("role", "slider"); // which a demo also leaves the arrow keys to
-    area.setAttribute("aria-label", `${name}: ${model.get("meaning")}`);
+    area.setAttribute("aria-label", `${name}: ${settings.meaning}`);
     area.dataset.lmSuppressShortcuts = true; // or JupyterLab would go to another cell
 
     const follow = ({ clientX, clientY }) => {
@@ -82,11 +77,8 @@ async function render({ model, el }) {
     };
   }
 
-  board.on("change:value", answered);
-  return () => {
-    clearTimeout(timer);
-    board.off("change:value", answered);
-  };
+  listen(el, hear);
+  return () => clearTimeout(timer);
 }
 
 export default { render };

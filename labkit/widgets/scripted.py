@@ -1,6 +1,9 @@
 """The base of the widgets that have a script of their own."""
 
 import json
+from html import escape
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 import anywidget
@@ -8,18 +11,32 @@ import ipywidgets
 import traitlets
 
 
-class Scripted(anywidget.AnyWidget):
-    """Its script speaks with `model.send`, and listens to `board`, a plain widget never shown.
+def _read(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
-    It cannot listen to its own model: if a slow page takes over two seconds to load the script,
-    anywidget drops all that Python sends to that model, for good.
+
+class _Script(anywidget.AnyWidget):
+    _esm = traitlets.Unicode().tag(sync=True)
+    _css = _read("style.css")
+    settings = traitlets.Dict().tag(sync=True)
+
+
+class Scripted(ipywidgets.Box):
+    """Runs the script in `file`, and calls `receive` with each message that the script sends.
+
+    The script reads Python's answers from a hidden element of the page. It cannot use its own
+    model for that: if a page takes two seconds to load it, anywidget drops every later message.
     """
 
-    board = traitlets.Instance(ipywidgets.Label).tag(sync=True, **ipywidgets.widget_serialization)
+    def __init__(self, file: str, **settings: Any) -> None:
+        script = _Script(_esm=_read("scripted.js") + _read(file), settings=settings)
+        script.on_msg(lambda _, message, buffers: self.receive(message, buffers))
+        self._board, self._serial = ipywidgets.HTML(layout={"display": "none"}), count()
+        super().__init__([script, self._board], layout={"display": "contents"})
 
-    def __init__(self, **traits: Any) -> None:
-        super().__init__(board=ipywidgets.Label("null"), **traits)
+    def receive(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        raise NotImplementedError
 
-    def tell(self, news: Any) -> None:
-        """Put `news` on the board, as JSON. The script notices only if it is a change."""
-        self.board.value = json.dumps(news)
+    def answer(self, **message: Any) -> None:
+        """The serial number makes each answer a change, which is all that the script notices."""
+        self._board.value = escape(json.dumps(message | {"serial": next(self._serial)}))
