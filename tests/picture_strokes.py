@@ -32,6 +32,13 @@ def placed(digit, size=200, corner=(40, 40)):
     return [(np.array(stroke) * size + corner).tolist() for stroke in STROKES[digit]]
 
 
+def hooked_nine(random):
+    """A 9 whose tail curls to the left, as in France. Each is a little different."""
+    wide, loop, hook = np.array([0.22, 0.14, 175]) * random.uniform(0.92, 1.08, 3)
+    stroke = arc(0.5, loop, wide, loop, -10, -350) + arc(0.45, 0.66, 0.36, 0.34, -45, hook)
+    return [(np.array(stroke) * 200 + 40).tolist()]
+
+
 def in_a_row(number, size=72, step=64):
     """The strokes of a number, side by side on the pad."""
     return [

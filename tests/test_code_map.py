@@ -34,7 +34,6 @@ def model(X):
 @pytest.fixture
 def explorer(some, model, monkeypatch):
     monkeypatch.setattr(labkit.DeepAutoencoder, "fit_in_steps", None)  # nothing trains twice
-    monkeypatch.setattr("labkit.widgets.code_map.SECONDS_AT_REST", 0)
     return widgets.code_map_explorer(*some, model=model)
 
 
@@ -179,6 +178,9 @@ def test_a_training_that_fails_says_so(some, held_training):
     with pytest.raises(ValueError, match="diverged"):
         explorer.wait()
     assert "It diverged." in explorer.caption.value
+    explorer.controls["percent"].value = 0
+    with pytest.raises(RuntimeError, match="Run the cell again"):
+        explorer.wait()
 
 
 def test_fitting_the_model_again_leaves_the_map_alone(some, X):
@@ -217,16 +219,3 @@ def test_a_model_that_would_draw_a_false_map_is_refused(some, X):
     ]:
         with pytest.raises(ValueError, match=words):
             widgets.code_map_explorer(*some, model=model)
-
-
-def test_a_move_shows_a_faithful_draft_and_then_the_sharp_picture(explorer, monkeypatch):
-    def shown():
-        return Image.open(io.BytesIO(explorer.picture.value)).convert("RGB")
-
-    monkeypatch.setattr("labkit.widgets.code_map.SECONDS_AT_REST", 0.2)
-    explorer.pointer.value = "Autoencoder", 0.7, 0.2
-    draft, caption = shown(), explorer.caption.value
-    explorer.wait()
-    assert shown().size == (SHARPNESS * draft.width, SHARPNESS * draft.height)
-    assert np.abs(np.asarray(draft, int) - np.asarray(shown().reduce(SHARPNESS))).mean() < 3
-    assert explorer.caption.value == caption

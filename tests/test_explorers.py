@@ -39,7 +39,7 @@ def whole_range(control):
     if hasattr(control, "areas"):
         return [(area, share, share) for area in control.areas for share in (0, 1)]
     if hasattr(control, "options"):
-        return list(control.options)
+        return [each[1] if isinstance(each, tuple) else each for each in control.options]
     return range(control.min, control.max + 1) if hasattr(control, "max") else [True, False]
 
 
@@ -96,7 +96,7 @@ def test_retina_runs_the_students_function_and_shows_its_errors():
     with pytest.raises(ValueError, match="30 numbers"):
         explorer.wait()
     explorer.controls["rows"].value = 5
-    assert "by your function" in explorer.wait().caption
+    assert "Your function computed" in explorer.wait().caption
 
 
 @pytest.mark.parametrize(
@@ -125,10 +125,10 @@ def test_box_centring_reads_on_while_the_students_function_runs(some):
     center.value = False
     own.value = True
     assert (own.value, center.value, center.disabled) == (True, True, True)
-    assert explorer.wait().caption.endswith("by your function.")
+    assert explorer.wait().caption.endswith("Your function computed them.")
     center.value = False  # a click that was already on its way
     assert (own.value, center.value, center.disabled) == (False, False, False)
-    assert "box-centring off" in explorer.wait().caption
+    assert "Box-centring is off" in explorer.wait().caption
 
 
 def test_numbers_beyond_0_to_1_are_drawn_in_proportion_and_called_wrong(some):
@@ -156,7 +156,7 @@ def test_numbers_beyond_0_to_1_are_drawn_in_proportion_and_called_wrong(some):
     ],
 )
 def test_a_stepper_shows_only_the_value_that_it_applies(options, typed, value):
-    stepper = Stepper("Size", options, options[1])
+    stepper = Stepper("Size", options, options[1], word="none")
     stepper.box.value = typed
     assert (stepper.value, stepper.slider.value, stepper.box.value) == (value, value, str(value))
 
@@ -232,7 +232,7 @@ def test_autoencoder(small_digits):
 def test_the_autoencoder_does_not_seem_to_beat_pca_at_size_2():
     explorer = widgets.autoencoder_explorer()
     explorer.controls["hidden"].value = 2
-    assert explorer.wait().caption.endswith("error 44.2 on all 60,000 images; PCA 43.7.")
+    assert explorer.wait().caption.endswith("Error 44.2 on all 60,000 images; PCA 43.7.")
 
 
 def test_kmeans(small_digits):

@@ -1,4 +1,5 @@
 import base64
+import pickle
 from concurrent.futures import Future
 from io import BytesIO
 
@@ -15,7 +16,7 @@ from labkit.widgets.pad_reader import Reader
 from labkit.widgets.pictures import pictures
 from tests.picture_scenes import encode, strokes
 from tests.picture_sheets import sheet_photo
-from tests.picture_strokes import in_a_row, placed
+from tests.picture_strokes import hooked_nine, in_a_row, placed
 
 IMAGES, LABELS = (part[:2000] for part in labkit.load_mnist())
 ROWS = IMAGES.reshape(len(IMAGES), -1)
@@ -50,7 +51,9 @@ def test_it_learns_from_all_of_your_images_in_the_end(model):
 def test_it_answers_while_it_is_still_learning(model):
     few = pictures(IMAGES[:100], LABELS[:100])
     better = Future()
-    pad = Pad(Reader(labkit.digit_recognizer().fit(few.images, few.labels), few), better)
+    pad = Pad(
+        Reader(labkit.digit_recognizer().fit(few.images, few.labels), few), range(10), better.result
+    )
     try:
         pad.sheet.value = ZERO
         assert "Still learning" in pad.caption.value and "Read as 0" in pad.caption.value
@@ -78,7 +81,7 @@ def test_models_of_your_own():
 def test_neighbours_are_left_out_rather_than_wrong(own):
     frame = answer(drawing_pad(IMAGES, LABELS, model=own.fit(ROWS[500:], LABELS[500:])))
     assert frame.facts["prediction"] == 0 and len(frame.facts["nearest"]) == 0
-    assert "fitted on" in frame.caption
+    assert "fitted on" in frame.caption and not frame.facts["can_correct"]
 
 
 def test_a_refusal_replaces_the_last_answer(model):
@@ -153,6 +156,61 @@ def test_the_slider_chooses_among_the_digits_of_a_page(model):
     answer(pad, photo)
     pad.choice.value = 12
     assert "blank, too faint" in answer(pad, encode(np.ones((40, 40)))).caption
+
+
+def press(pad, text):
+    """Click a button that is on show, and return the frame that follows."""
+
+    def visible(widget):
+        if widget.layout.visibility != "hidden":
+            yield widget
+            for child in getattr(widget, "children", ()):
+                yield from visible(child)
+
+    (button,) = [each for each in visible(pad) if getattr(each, "description", "") == text]
+    button.click()
+    return pad.wait()
+
+
+def test_a_correction_mends_similar_drawings_leaves_the_rest_and_can_be_forgotten(model):
+    pad, untouched = drawing_pad(IMAGES, LABELS, model=model), pickle.dumps(model)
+    pad.sheet.drawn = True
+    nines = [drawing(hooked_nine(np.random.default_rng(seed))) for seed in range(8)]
+    others = [drawing(placed(digit)) for digit in range(10)]
+
+    def said(files):
+        return [answer(pad, file).facts["prediction"] for file in files]
+
+    before = said(nines)
+    assert before.count(9) <= 3 and said(nines[:1]) != [9]
+    assert press(pad, "5").facts["prediction"] == 5  # a wrong click, which the next one replaces
+    caption = press(pad, "9").caption
+    assert caption.startswith("Read as 9. Your correction") and caption.count("(yours)") == 1
+    assert said(nines) == [9] * 8 and said(others) == list(range(10))
+    assert pickle.dumps(model) == untouched
+    press(pad, "Forget my corrections")
+    assert said(nines) == before
+
+
+def test_a_correction_is_of_the_chosen_digit_and_the_example_cannot_be_corrected(model):
+    pad = drawing_pad(IMAGES, LABELS, model=model)
+    pad.correct(7)
+    assert pad.wait().facts["prediction"] == 2
+    pad.sheet.drawn = True
+    answer(pad, drawing(in_a_row("386")))
+    pad.choice.value = 2
+    assert press(pad, "1").facts["predictions"] == [3, 1, 6]
+
+
+def test_a_correction_outlasts_the_learning_and_works_on_small_images_with_names(model):
+    small, better = load_digits(), Future()
+    data = pictures(small.images, np.array(list("abcdefghij"))[small.target])
+    first, second = (labkit.KNNClassifier(k).fit(small.data, data.labels) for k in (1, 3))
+    pad = Pad(Reader(first, data), first.classes_, better.result)
+    pad.sheet.value = ZERO
+    pad.correct("j")
+    better.set_result(Reader(second, data))
+    assert pad.wait().facts["prediction"] == "j"
 
 
 def test_a_still_stands_in_without_a_kernel(model):

@@ -49,27 +49,26 @@ def autoencoder_explorer(
     variances *= (len(X) - 1) / len(X)
     trained = Memo(len(HIDDEN_SIZES) * len(TARGETS))
 
+    def squares(rows: Array | None) -> Any:
+        return [None] * len(shown) if rows is None else rows.reshape(-1, size, size)
+
     def frame(hidden: int, target: Any, training: _Training, finished: bool) -> Frame:
         canvas, floor = Canvas(330), variances[hidden:].sum()
-        for y, title, tiles, full_ink in [
-            (22, "Images", shown, 1),
-            (124, f"Rebuilt from {hidden} numbers", training.rebuilt, 1),
-            (226, "What the first units look for (red: ink, blue: paper)", training.filters, None),
-        ]:
-            canvas.heading(16, y, title)
-            squares = [None] * len(shown) if tiles is None else tiles.reshape(-1, size, size)
-            canvas.image_row(16, y + 16, 62, squares, full_ink)
+        canvas.image_row(22, "Images", squares(shown))
+        canvas.image_row(124, f"Rebuilt from {hidden} numbers", squares(training.rebuilt))
+        title = "What the first units look for (red: ink, blue: paper)"
+        canvas.image_row(226, title, squares(training.filters), None)
         x, y_axis = ("training done, %", 0, 100), ("reconstruction error", 0, variances.sum())
         chart = Chart(canvas, (556, 10, 316, 314), "Learning curve", x, y_axis)
         chart.level(floor, "PCA")
         chart.curve(training.curve)
-        caption = f"Hidden size {hidden}, sparsity target {target}"
+        caption = f"Hidden size {hidden}, sparsity target {controls['target'].text(target)}."
+        error = training.curve[-1][1] if training.curve else None
         if finished:
             chart.mark(*training.curve[-1])
-            error = training.curve[-1][1]
-            caption += f": error {error:.1f} on all {len(X):,} images; PCA {floor:.1f}."
-        elif training.curve:
-            caption += f": error {training.curve[-1][1]:.1f} on the latest batches."
+            caption += f" Error {error:.1f} on all {len(X):,} images; PCA {floor:.1f}."
+        elif error is not None:
+            caption += f" Error {error:.1f} on the latest batches."
         facts = {"rebuilt": training.rebuilt, "floor": floor, "curve": training.curve}
         return Frame(canvas, caption, "" if finished else "Training", facts)
 
@@ -103,6 +102,6 @@ def autoencoder_explorer(
 
     controls = {
         "hidden": Stepper("Hidden size", HIDDEN_SIZES, 25),
-        "target": Stepper("Sparsity target", TARGETS, 0.15),
+        "target": Stepper("Sparsity target", TARGETS, 0.15, word="none"),
     }
     return Explorer(draw, controls)

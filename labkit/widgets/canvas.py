@@ -5,7 +5,7 @@ paper to ink, so that letters have smooth edges; the rest are colours.
 """
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,9 @@ from labkit._engine.display import COLORS
 
 WIDTH = 880  # in screen pixels, as all lengths here are
 SHARPNESS = 2  # picture pixels to a screen pixel
+BADGE = 10  # radius
 
-PAPER, FAINT, GREY, INK = 0, 15, 56, 149
+PAPER, FAINT, GREY, INK = 0, 16, 60, 159
 ZERO, SIGNED_STEPS = 200, 40  # the shades of signed values lie on either side of ZERO
 BLUE, ORANGE, *_ = range(241, 241 + len(COLORS))
 # With ink, Paul Tol's "muted" colours make ten that colour-blind readers can tell apart.
@@ -36,12 +37,10 @@ _MUTED = (
     "#aa4499",
 )
 GROUP_COLORS = (*range(256 - len(_MUTED), 256), INK)
-GROUP_TINTS = tuple(range(INK + 1, INK + 1 + len(GROUP_COLORS)))  # the same colours, but pale
 
 _PALETTE = np.vstack(
     [
         np.linspace([255, 255, 255], [20, 20, 20], INK + 1),
-        [0.78 * 255 + 0.22 * np.array(ImageColor.getrgb(color)) for color in (*_MUTED, "#444")],
         np.linspace([5, 70, 140], [255, 255, 255], SIGNED_STEPS, endpoint=False),
         np.linspace([255, 255, 255], [170, 30, 20], SIGNED_STEPS + 1),
         [ImageColor.getrgb(color) for color in COLORS + _MUTED],
@@ -55,11 +54,12 @@ class Canvas:
     """A white card, `WIDTH` wide. It is legible in the dark theme too."""
 
     def __init__(self, height: int) -> None:
+        self.height = height
         self._picture = Image.new("L", (WIDTH * SHARPNESS, height * SHARPNESS), PAPER)
         self._pen = ImageDraw.Draw(self._picture)
 
     def copy(self) -> "Canvas":
-        twin = Canvas(self._picture.height // SHARPNESS)
+        twin = Canvas(self.height)
         twin._picture.paste(self._picture)
         return twin
 
@@ -84,6 +84,20 @@ class Canvas:
 
     def dot(self, x: float, y: float, radius: float, color: int) -> None:
         self._pen.circle((x * SHARPNESS, y * SHARPNESS), radius * SHARPNESS, color)
+
+    def ring(self, x: float, y: float) -> None:
+        """Mark the point that the controls have chosen."""
+        for radius, color in ((10, PAPER), (8.5, ORANGE), (5, PAPER), (2.5, INK)):
+            self.dot(x, y, radius, color)
+
+    def badge(self, x: float, y: float, label: str, color: int) -> None:
+        """A label in a coloured circle, which is made wider for a longer label."""
+        reach = 5 * (len(label) - 1)
+        for radius, shade in ((BADGE + 1.5, PAPER), (BADGE, color), (BADGE - 2.5, PAPER)):
+            self.box(x - reach, y - radius, 2 * reach, 2 * radius, shade)
+            for end in (x - reach, x + reach):
+                self.dot(end, y, radius, shade)
+        self.heading(x, y, label, align=0.5)
 
     def box(
         self, x: float, y: float, width: float, height: float, color: int, edge: float = 0
@@ -120,25 +134,14 @@ class Canvas:
             self._picture.paste(tile, (round(x * SHARPNESS), round(y * SHARPNESS)))
         self.box(x, y, side, side, GREY, edge=0.5)
 
-    def paint(self, x: float, y: float, colors: Array) -> None:
-        """Put down a 2-D array of colours, one for each pixel of the picture."""
-        corner = round(x * SHARPNESS), round(y * SHARPNESS)
-        self._picture.paste(Image.fromarray(colors.astype(np.uint8)), corner)
-
-    def image_row(
-        self,
-        x: float,
-        y: float,
-        side: float,
-        images: Sequence[Array | None] | Array,
-        full_ink: float | None = 1,
-    ) -> None:
+    def image_row(self, y: float, title: str, images: Any, full_ink: float | None = 1) -> None:
+        """A title at the left edge of the card, with up to eight small images below it."""
+        self.heading(16, y, title)
         for i, values in enumerate(images):
-            self.image(x + i * (side + 4), y, side, values, full_ink)
+            self.image(16 + 66 * i, y + 16, 62, values, full_ink)
 
-    def png(self, draft: bool = False) -> bytes:
-        """A draft has only one pixel to a screen pixel, and so reaches the screen sooner."""
-        picture = _less_sharp(self._picture) if draft else self._picture.copy()
+    def png(self) -> bytes:
+        picture = self._picture.copy()
         picture.putpalette(_PALETTE.tobytes())
         picture.save(file := io.BytesIO(), "PNG", compress_level=1)
         return file.getvalue()
@@ -146,14 +149,6 @@ class Canvas:
     def _stamp(self, mask: Image.Image, x: float, y: float, align: float, shade: int) -> None:
         corner = round(x * SHARPNESS - align * mask.width), round(y * SHARPNESS - mask.height / 2)
         self._picture.paste(shade, corner, mask)
-
-
-def _less_sharp(picture: Image.Image) -> Image.Image:
-    """Shades of ink can be averaged. Colours cannot, so there one pixel stands for the others."""
-    mean = picture.reduce(SHARPNESS)
-    sample = picture.resize(mean.size, Image.Resampling.NEAREST)
-    colored = picture.point([0] * (INK + 1) + [255] * (255 - INK)).reduce(SHARPNESS)
-    return Image.composite(sample, mean, colored.point([0] + [255] * 255))
 
 
 @lru_cache(maxsize=1024)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from labkit.widgets.canvas import BLUE, FAINT, GREY, INK, ORANGE, PAPER, Canvas, Point
+from labkit.widgets.canvas import BLUE, FAINT, GREY, Canvas, Point
 
 
 def percent(share: float) -> str:
@@ -59,8 +59,7 @@ class Chart:
 
     def mark(self, x: float, y: float) -> None:
         """Ring the point that the controls have chosen."""
-        for radius, color in ((8, ORANGE), (5, PAPER), (3, INK)):
-            self._canvas.dot(*self._place(x, y), radius, color)
+        self._canvas.ring(*self._place(x, y))
 
     def level(self, y: float, label: str) -> None:
         """A horizontal line to compare with, named beneath if there is room."""

@@ -12,7 +12,7 @@ function render({ model, el }) {
 
   function call() {
     timer = setTimeout(() => {
-      el.textContent = "Waiting for Python. If no cell is running, choose Run ▸ Run All Cells.";
+      el.textContent = model.get("settings").waiting;
       call();
     }, PATIENCE);
     send(model, {});
@@ -30,10 +30,10 @@ function render({ model, el }) {
     else getSelection().selectAllChildren(target);
   }
 
-  // ipywidgets applies a number that is typed beside a slider only when Enter is pressed.
+  // ipywidgets means to apply a typed number on "blur", but listens where that never arrives.
   function applyNumber({ target }) {
     if (!target.matches(".widget-readout")) return;
-    target.dispatchEvent(new KeyboardEvent("keydown", { keyCode: 13, bubbles: true }));
+    target.dispatchEvent(new Event("blur", { bubbles: true }));
   }
 
   listen(el, hear).then(() => {

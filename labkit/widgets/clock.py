@@ -18,7 +18,8 @@ class Clock(Scripted):
     """Runs generators of `Steps`. Its script also tells the student if Python does not answer."""
 
     def __init__(self) -> None:
-        super().__init__("clock.js")
+        waiting = "Waiting for Python. If no cell is running, choose Run ▸ Run All Cells."
+        super().__init__("clock.js", waiting=waiting)
         self.alarm: float | None = None  # the seconds after which the browser is to call
         self._due: dict[Steps, float] = {}
         self._lock = threading.RLock()  # a cell and the browser's messages may have a thread each

@@ -2,11 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from copy import deepcopy
-from dataclasses import replace
 from functools import lru_cache
-from time import monotonic, sleep
+from time import monotonic
 from typing import Any
 
 import ipywidgets
@@ -18,17 +16,14 @@ from labkit._engine import Array
 from labkit.widgets import code_map_card as card
 from labkit.widgets.canvas import Canvas, Point
 from labkit.widgets.code_map_plane import Plane
-from labkit.widgets.controls import checkbox, in_a_demo, menu, reveal, slider
+from labkit.widgets.controls import checkbox, in_a_demo, menu, reveal, row_of, slider
 from labkit.widgets.explorer import Explorer, Frame, Frames
 from labkit.widgets.pictures import Pictures, pictures
 from labkit.widgets.pointer import Pointer
 
 MAPPED = 10_000  # the first images: these are placed, and the overlap rate is theirs
 MOST_NAMED = 30  # the commonest classes
-SECONDS_AT_REST = 0.2  # before a sharp picture replaces the draft
 SECONDS_A_MAP = 0.25  # while it trains; more maps would slow the training
-MAP_MEANING = "a map of the images, each at its two numbers. The arrow keys move a point over it."
-TRACK_MEANING = "one image turns into another, above by blending pixels, below by blending codes."
 
 
 def code_map_explorer(
@@ -52,38 +47,26 @@ class CodeMap(Explorer):
         self._X, self._labels = X[:MAPPED].copy(), labels[:MAPPED]
         self._images = self._X.reshape(-1, *[math.isqrt(X.shape[1])] * 2)
         classes, counts = np.unique(self._labels, return_counts=True)
-        named = np.sort(classes[np.argsort(-counts, kind="stable")[:MOST_NAMED]])
-        self._typical = {str(label): self._most_typical(label) for label in named}
-        self._card = card.Card(self._labels, named)
-        self._scenery = lru_cache(2)(self._draw_scenery)
+        self._named = np.sort(classes[np.argsort(-counts, kind="stable")[:MOST_NAMED]])
+        self._typical = {str(label): self._most_typical(label) for label in self._named}
+        self._background = lru_cache(2)(self._draw_background)
         self._pca = self._plane_of(labkit.PCA(2).fit(X))
-        self._training: Future[None] | None = None
-        if model is None:
-            model = labkit.DeepAutoencoder(2, l2=0.01, random_state=0)  # l2 makes a rounder map
-            steps = model.fit_in_steps(X, every=20)
-            self._take_map(model, next(steps)[0])
-        else:
-            self._take_map(model, 1)
+        self._training = self._train(X, model)
+        next(self._training)
 
         visible = _controls(list(self._typical))
-        self.pointer = Pointer(card.MAP_AREAS, MAP_MEANING, self._place_in)
-        self.track = Pointer(card.TRACK_AREA, TRACK_MEANING, self._place_on_track)
+        meaning = "A map of the images. The arrow keys move a point over it."
+        self.pointer = Pointer(card.MAP_AREAS, meaning, self._place_in, card.map_titles())
+        meaning = "One image turns into another, above by blending pixels, below by blending codes."
+        self.track = Pointer(card.TRACK_AREA, meaning, self._place_on_track, {"Track": "Track"})
         self.track.observe(self._follow_track, "value")
         for name in ("start", "end", "percent"):
             visible[name].observe(self._return_to_path, "value")
-        super().__init__(self._frames, visible | {"point": self.pointer})
-        row = ipywidgets.HBox([*visible.values()], layout={"flex_flow": "row wrap"})
+        super().__init__(self._frames, visible | {"point": self.pointer}, waits=False)
         picture = ipywidgets.Box([self.picture, self.pointer, self.track])
         picture.add_class("labkit-pointed")
-        self.picture.layout.margin = "0"
-        self.children = [row, picture, self.caption, self.clock]
-        self.layout.max_width = "1000px"
-
-        if self._learnt[1] < 1:  # only now, because an explorer waits for its first picture
-            worker = ThreadPoolExecutor(1)
-            self._training = worker.submit(self._train, model, steps)
-            worker.shutdown(wait=False)
-            self._on_change(None)
+        self.children = [row_of(*visible.values()), picture, self.caption, self.clock]
+        self.layout.max_width, self.picture.layout.margin = "1000px", "0"
 
     def _most_typical(self, label: Any) -> int:
         """The index of the image that is nearest to the mean of its class."""
@@ -103,48 +86,44 @@ class CodeMap(Explorer):
             self.controls["percent"].value = step * round(100 * self.track.value[1] / step)
             self.pointer.value = self.track.value = None  # the same click must work again
 
-    def _train(self, model: Any, steps: Iterator[tuple[float, float]]) -> None:
-        """On a thread of its own, so that moving the point never starts the training again."""
-        next_map = monotonic() + SECONDS_A_MAP
-        for done, _ in steps:
-            if done < 1 and monotonic() > next_map:
-                self._take_map(model, done)
-                next_map = monotonic() + SECONDS_A_MAP
-        self._take_map(model, 1)
-
-    def _take_map(self, model: Any, done: float) -> None:
-        # A copy, so that the dots and the decoder belong to the same moment of the training.
-        self._learnt = self._plane_of(deepcopy(model), finished=done == 1), done
+    def _train(self, X: Array, model: Any) -> Iterator[None]:
+        """Update `_learnt`, and yield, a few times a second. Each redraw goes on with this one
+        generator, so that moving the point never starts the training again."""
+        if model is None:
+            model = labkit.DeepAutoencoder(2, l2=0.01, random_state=0)  # l2 makes a rounder map
+            next_map = 0.0
+            for done, _ in model.fit_in_steps(X, every=20):
+                if done < 1 and monotonic() > next_map:
+                    self._learnt = self._plane_of(model, finished=False), done
+                    yield
+                    next_map = monotonic() + SECONDS_A_MAP
+        self._learnt = self._plane_of(model), 1
+        yield
 
     def _plane_of(self, model: Any, finished: bool = True) -> Plane:
-        return Plane(model, self._X, self._labels, list(self._typical.values()), finished)
+        # A copy, so that the dots and the decoder stay alike when the model learns more.
+        return Plane(deepcopy(model), self._X, self._labels, [*self._typical.values()], finished)
 
     def _place_in(self, name: str) -> Point:
-        return (0.5, 0.5) if self.error else self.frame.facts["places"][name]
+        return (0.5, 0.5) if self.frame.error else self.frame.facts["places"][name]
 
     def _frames(self, **values: Any) -> Frames:
-        while True:
-            network, done = self._learnt
-            frame = self._frame(network, done, **values)
-            if done == 1 and self._turn:  # something moved, and may go on moving
-                yield replace(frame, draft=True)
-                sleep(SECONDS_AT_REST)
-                yield None
-            yield frame
-            if done == 1 or self._training is None:
-                return
-            while self._learnt[0] is network:
-                if wait([self._training], timeout=0.03).done:
-                    self._training.result()  # raises what the training raised
-                yield None
+        yield self._frame(*self._learnt, **values)
+        for _ in self._training:
+            yield self._frame(*self._learnt, **values)
+        if self._learnt[1] < 1:
+            raise RuntimeError("The training stopped with an error. Run the cell again.")
+        yield self._frame(*self._learnt, **values)
 
-    def _draw_scenery(
+    def _draw_background(
         self, network: Plane, start: str, end: str, tiled: bool, steps_shown: bool
     ) -> Canvas:
         """All that stays the same while a ring moves."""
         planes, ends = self._planes(network), [self._typical[start], self._typical[end]]
         paths = {name: _steps(plane.places[ends]) for name, plane in planes.items()}
-        canvas = self._card.maps(planes, tiled, paths)
+        canvas = Canvas(card.HEIGHT)
+        for name, plane in planes.items():
+            card.draw_map(canvas, name, plane, paths[name], self._labels, self._named, tiled)
         in_codes = network.decode(paths["Autoencoder"])
         card.draw_strips(canvas, _steps(self._images[ends]), in_codes, steps_shown)
         return canvas
@@ -177,19 +156,19 @@ class CodeMap(Explorer):
             places = {name: plane.place_of(decoded) for name, plane in planes.items()}
             places[held], nearest = place, planes[held].nearest(place)
             title, compared = "The nearest real image", self._images[nearest]
+            which, code = card.map_titles()[held], card.written(planes[held].code_at(place))
             caption = (
-                f"{held} map, at {card.written(planes[held].code_at(place))}: the nearest real "
-                f"image is labelled {self._labels[nearest]}. The other map shows where the "
-                "decoded image goes."
+                f"{which} map, at {code}: the nearest real image is labelled "
+                f"{self._labels[nearest]}. The other map shows where the decoded image goes."
             )
 
-        canvas = self._scenery(network, start, end, tiled, steps_shown).copy()
+        canvas = self._background(network, start, end, tiled, steps_shown).copy()
         codes = {name: planes[name].code_at(place) for name, place in places.items()}
         images = {name: planes[name].decode([place])[0] for name, place in places.items()}
         for name in planes:
             card.draw_point(canvas, name, places[name], codes[name], images[name], name == held)
         card.draw_comparison(canvas, title, compared)
-        card.draw_track_ring(canvas, share)
+        canvas.ring(card.TRACK_LEFT + share * card.TRACK_WIDTH, card.TRACK_Y)
         if network.overlap is None:
             caption += " The autoencoder is still learning."
         else:
@@ -204,7 +183,8 @@ class CodeMap(Explorer):
 
 def _controls(names: list[str]) -> dict[str, ipywidgets.ValueWidget]:
     """A demo asks what lies between two digits, so it starts with the answer hidden."""
-    start, end = menu("From", names, names[1 % len(names)]), menu("To", names, names[0])
+    options = {name: name for name in names}
+    start, end = menu("From", options, names[1 % len(names)]), menu("To", options, names[0])
     start.layout.width = end.layout.width = f"{110 + 8 * min(20, max(map(len, names)))}px"
     percent = slider("Slide, %", 0, 100, 0 if in_a_demo() else 50)
     percent.step = 2

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import ipywidgets
@@ -31,24 +31,28 @@ def slider(label: str, low: int, high: int, value: int) -> ipywidgets.IntSlider:
 class Stepper(ipywidgets.HBox, ipywidgets.ValueWidget):
     """A slider over a list of values, and a box in which to type one.
 
-    The read-out of a `SelectionSlider` can be typed in too, but ignores what is typed.
+    One option may be a string, and `word` is shown for it. (The number beside a `SelectionSlider`
+    can be typed over too, but that has no effect.)
     """
 
     value = traitlets.Any()
 
-    def __init__(self, label: str, options: Sequence[Any], value: Any) -> None:
-        self.description, self.options = label, tuple(options)
+    def __init__(self, label: str, options: Sequence[Any], value: Any, word: str = "") -> None:
+        self.description, self.options, self._word = label, tuple(options), word
         self.slider = ipywidgets.SelectionSlider(
             options=options, value=value, readout=False, **_look(label, 260)
         )
-        self.box = ipywidgets.Text(str(value), continuous_update=False, layout={"width": "64px"})
+        self.box = ipywidgets.Text(continuous_update=False, layout={"width": "64px"})
         super().__init__([self.slider, self.box], layout={"margin": "0 2px 0 0"})
-        traitlets.link((self.slider, "value"), (self, "value"))
         self.observe(self._show_value, "value")
+        traitlets.link((self.slider, "value"), (self, "value"))
         self.box.observe(self._take_typed, "value")
 
+    def text(self, option: Any) -> str:
+        return self._word if isinstance(option, str) else str(option)
+
     def _show_value(self, _: Any = None) -> None:
-        self.box.value = str(self.value)
+        self.box.value = self.text(self.value)
 
     def _take_typed(self, _: Any) -> None:
         self.value = self._option_for(self.box.value.strip().lower())
@@ -56,8 +60,8 @@ class Stepper(ipywidgets.HBox, ipywidgets.ValueWidget):
 
     def _option_for(self, typed: str) -> Any:
         """The word typed, or the option nearest to the number typed, or else the present value."""
-        if typed in self.options:
-            return typed
+        if typed and typed == self._word.lower():
+            return next(option for option in self.options if isinstance(option, str))
         numbers = [option for option in self.options if not isinstance(option, str)]
         if all(isinstance(number, int) for number in numbers):
             typed = re.sub(r"[.,'’\s](?=\d{3}\b)", "", typed)  # 5.000, 5,000 and 5 000 are 5000
@@ -70,12 +74,25 @@ class Stepper(ipywidgets.HBox, ipywidgets.ValueWidget):
         return min(numbers, key=lambda number: abs(number - wanted))
 
 
-def menu(label: str, options: Sequence[str], value: str) -> ipywidgets.Dropdown:
-    return ipywidgets.Dropdown(options=options, value=value, **_look(label, 230))
+def menu(label: str, options: Mapping[str, str], value: str) -> ipywidgets.Dropdown:
+    """`options` gives the text to show for each value."""
+    pairs = [(text, option) for option, text in options.items()]
+    return ipywidgets.Dropdown(options=pairs, value=value, **_look(label, 230))
 
 
 def checkbox(label: str, value: bool) -> ipywidgets.Checkbox:
     return ipywidgets.Checkbox(value=value, indent=False, **_look(label, 160))
+
+
+def button(label: str, act: Callable[[], None]) -> ipywidgets.Button:
+    widget = ipywidgets.Button(description=label, layout={"width": "auto", "min_width": "34px"})
+    widget.on_click(lambda _: act())
+    return widget
+
+
+def row_of(*widgets: ipywidgets.Widget) -> ipywidgets.HBox:
+    """A row that goes on in a new line if the window is narrow."""
+    return ipywidgets.HBox(widgets, layout={"flex_flow": "row wrap"})
 
 
 def reveal(label: str) -> ipywidgets.Checkbox:

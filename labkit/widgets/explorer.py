@@ -2,8 +2,8 @@
 
 An explorer supplies `draw`, a generator that takes the controls' values and yields frames.
 The first frame must be quick, and is shown at once. If it is marked busy, a background thread
-runs the generator on, and drops it as soon as a control moves again. That thread shows
-nothing itself: it leaves its latest frame, and hurries the explorer's clock, which collects it.
+takes the next frames, until a control moves again. That thread never changes the picture itself
+(see clock.py): it stores its latest frame, and the explorer's clock shows it.
 """
 
 import threading
@@ -12,85 +12,71 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from html import escape
-from io import BytesIO
 from time import sleep
 from typing import Any
 
 import ipywidgets
-from PIL import Image
 
 from labkit._engine.display import ORANGE
 from labkit.widgets import still
 from labkit.widgets.canvas import WIDTH, Canvas
 from labkit.widgets.clock import Clock, Steps
+from labkit.widgets.controls import row_of
 
 HEAD_START = 0.035  # seconds for the quick frame to reach the screen, before the cores get busy
-# Seconds between two looks for a frame that was not announced. Each look makes JupyterLab redraw,
-# so frequent ones would take a core from the work.
+# Seconds between two looks for a new frame, in case `Clock.hurry` is lost. Each look makes
+# JupyterLab redraw, so frequent ones would slow the work.
 COLLECT_EVERY = 0.3
 
 
 @dataclass
 class Frame:
-    """One picture. `busy` says what is still being computed; `facts` are the numbers drawn.
+    """One picture. `facts` are the numbers that it shows.
 
-    A `draft` is sent less sharp. Another frame must follow it, as one must follow a busy frame.
+    `busy` says what is still being computed. Another frame must then follow.
     """
 
     canvas: Canvas
     caption: str
     busy: str = ""
     facts: dict[str, Any] = field(default_factory=dict)
-    draft: bool = False
-
-    @property
-    def is_last(self) -> bool:
-        return not (self.busy or self.draft)
-
-
-Frames = Iterator[Frame | None]  # None draws nothing, but lets stale work be dropped
-
-
-@dataclass
-class _Drawn:
-    """A frame that is ready to be shown, for the values that the controls had at that turn."""
-
-    turn: int
-    frame: Frame
-    png: bytes
     error: Exception | None = None
 
 
+Frames = Iterator[Frame | None]  # None draws nothing, but lets work for old values be stopped
+
+
 class Explorer(ipywidgets.VBox):
-    """Shows `draw(**values)` for the values of `controls`. `extras` are shown beside them."""
+    """Shows `draw(**values)` for the values of `controls`. `extras` are shown beside them.
+
+    The cell ends when the first picture is finished, or with `waits=False` at the first frame.
+    """
 
     def __init__(
         self,
         draw: Callable[..., Frames],
         controls: dict[str, ipywidgets.ValueWidget],
         extras: Sequence[ipywidgets.Widget] = (),
+        waits: bool = True,
     ) -> None:
         self.controls, self._draw = controls, draw
         self.picture = ipywidgets.Image(layout={"width": "100%", "margin": "4px 0"})
         self.caption = ipywidgets.HTML(layout={"min_height": "3.4em"})
         self.clock = Clock()
-        self.error: Exception | None = None
-        self._turn = 0  # counts the changes, so that work can tell when it has gone stale
-        self._finished_turn = 0  # the last whose final frame is on show
+        self._turn = 0  # counts the changes, so that work can tell when its values are old
         self._lock = threading.RLock()
         self._worker = ThreadPoolExecutor(1)
         self._job: Future[None] | None = None
-        self._latest: _Drawn | None = None  # drawn, and not yet shown
-        # The first picture is finished here: it is also the still, and an error fails the cell.
-        *_, last = filter(None, draw(**self.values))
-        self._leave(self._turn, last)
+        frames = filter(None, draw(**self.values))  # an error here makes the cell fail
+        self._latest: Frame | None = list(frames)[-1] if waits else next(frames)
         self._show_latest()
-        row = ipywidgets.HBox([*controls.values(), *extras], layout={"flex_flow": "row wrap"})
-        parts = [row, self.picture, self.caption, self.clock]
+        parts = [row_of(*controls.values(), *extras), self.picture, self.caption, self.clock]
         super().__init__(parts, layout={"max_width": "1100px"})
         self.add_class("labkit-explorer")
         for control in controls.values():
-            control.observe(self._on_change, "value")
+            control.observe(self.redraw, "value")
+        if self.frame.busy:
+            self.redraw()
 
     @property
     def values(self) -> dict[str, Any]:
@@ -101,75 +87,59 @@ class Explorer(ipywidgets.VBox):
         if self._job:
             self._job.result()
         self._show_latest()
-        if self.error:
-            raise self.error
+        if self.frame.error:
+            raise self.frame.error
         return self.frame
 
-    def _on_change(self, _: Any) -> None:
+    def redraw(self, _: Any = None) -> None:
         with self._lock:
             self._turn += 1
             turn, frames = self._turn, self._draw(**self.values)
-        unfinished = self._advance(frames, turn)
+        unfinished = self._advance(frames, turn, None)
         self._show_latest()
         if unfinished:
             self.clock.run(collector := self._collect(turn))
             self._job = self._worker.submit(self._finish, frames, turn, collector)
 
     def _collect(self, turn: int) -> Steps:
-        while turn == self._turn != self._finished_turn:
+        while turn == self._turn and self.frame.busy:
             yield COLLECT_EVERY
             self._show_latest()
 
     def _finish(self, frames: Frames, turn: int, collector: Steps) -> None:
-        if turn == self._turn:  # a drag leaves many stale jobs behind, which must cost nothing
+        if turn == self._turn:  # a drag leaves many old jobs behind, which must cost nothing
             sleep(HEAD_START)
-        unfinished, announced = True, None
-        while turn == self._turn and unfinished:
-            unfinished = self._advance(frames, turn)
-            if (latest := self._latest) and latest is not announced:
-                self.clock.hurry(collector)
-                announced = latest
+        while turn == self._turn and self._advance(frames, turn, collector):
+            pass
 
-    def _advance(self, frames: Frames, turn: int) -> bool:
-        """Draw the next frame, and return whether there is more to come."""
+    def _advance(self, frames: Frames, turn: int, collector: Steps | None) -> bool:
+        """Draw and store the next frame. Return True if there is more to come."""
         try:
             frame = next(frames)
-            if frame is not None:
-                self._leave(turn, frame)
-            return frame is None or not frame.is_last
         except Exception as error:
             # The last good picture belongs to other values, so an empty card takes its place.
-            shown = Image.open(BytesIO(self.picture.value))
-            height = shown.height * WIDTH // shown.width
-            canvas = Canvas(height)
+            canvas = Canvas(height := self.frame.canvas.height)
             canvas.text(WIDTH / 2, height / 2, "No picture: see the error below.", 0.5, size=18)
-            self._leave(turn, Frame(canvas, f"{type(error).__name__}: {error}"), error)
-            return False
-
-    def _leave(self, turn: int, frame: Frame, error: Exception | None = None) -> None:
-        drawn = _Drawn(turn, frame, frame.canvas.png(frame.draft), error)
+            frame = Frame(canvas, f"{type(error).__name__}: {error}", error=error)
+        if frame is None:
+            return True
         with self._lock:
             if turn == self._turn:
-                self._latest = drawn
+                self._latest = frame
+        if collector:
+            self.clock.hurry(collector)
+        return bool(frame.busy)
 
     def _show_latest(self) -> None:
         with self._lock:
-            drawn, self._latest = self._latest, None
-            if drawn and drawn.turn == self._turn:
-                self.frame, self.error = drawn.frame, drawn.error
-                self.picture.value = drawn.png
-                busy = self.frame.busy and f"{self.frame.busy}…"
-                self._say("Error." if self.error else busy, self.frame.caption)
-                if self.frame.is_last:
-                    self._finished_turn = drawn.turn
+            frame, self._latest = self._latest, None
+            if frame:
+                self._show(frame)
 
-    def _say(self, alert: str, caption: str) -> None:
-        badge = f"background:{ORANGE};color:white;padding:0 .5em;border-radius:.3em"
-        self.caption.value = (
-            '<div role="status" class="tex2jax_ignore" style="font-size:1.2em;line-height:1.4">'
-            + (f'<b style="{badge}">{escape(alert)}</b> ' if alert else "")
-            + f"{escape(caption)}</div>"
-        )
+    def _show(self, frame: Frame) -> None:
+        self.frame = frame
+        self.picture.value = frame.canvas.png()
+        self.caption.value = _caption_html(frame)
 
     def _repr_mimebundle_(self, **_: Any) -> still.Bundle:
         """The widget, and a still picture for where there is no kernel."""
@@ -177,6 +147,16 @@ class Explorer(ipywidgets.VBox):
 
     def _ipython_display_(self, **_: Any) -> None:
         still.display_with_still(self)
+
+
+def _caption_html(frame: Frame) -> str:
+    alert = "Error." if frame.error else frame.busy and f"{frame.busy}…"
+    badge = f"background:{ORANGE};color:white;padding:0 .5em;border-radius:.3em"
+    return (
+        '<div role="status" class="tex2jax_ignore" style="font-size:1.2em;line-height:1.4">'
+        + (f'<b style="{badge}">{escape(alert)}</b> ' if alert else "")
+        + f"{escape(frame.caption)}</div>"
+    )
 
 
 class Memo:

@@ -1,5 +1,6 @@
 """The k-means explorer: choose k and the start, and watch the passes."""
 
+import math
 from typing import Any
 
 import ipywidgets
@@ -10,17 +11,17 @@ import labkit
 from labkit._engine import Array
 from labkit._engine.points import Points
 from labkit._engine.votes import count_pairs
-from labkit.widgets.canvas import GREY, GROUP_COLORS, PAPER, Canvas
+from labkit.widgets.canvas import GREY, GROUP_COLORS, Canvas
 from labkit.widgets.chart import Chart
 from labkit.widgets.clock import Steps
-from labkit.widgets.controls import Stepper, menu, reveal, slider
+from labkit.widgets.controls import Stepper, button, menu, reveal, slider
 from labkit.widgets.explorer import Explorer, Frame, Frames, Memo
 from labkit.widgets.pictures import pictures
 
 PASSES = (*range(16), 20, 30, "all")
 MOST_CLUSTERS = 30
 MOST_DOTS = 800
-QUICK_SIZE = 100_000  # with no more numbers than this, a fit needs no busy state
+QUICK_SIZE = 100_000  # with no more numbers than this, a fit is done at once
 SECONDS_A_PASS = 0.5
 MAP_LEFT, MAP_TOP, MAP_SIDE = 316, 42, 250
 
@@ -37,14 +38,12 @@ def kmeans_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = 
     pca = labkit.PCA(min(2, X.shape[1])).fit(X[:5000])
     dots = pca.transform(X[:MOST_DOTS])
     reach = np.abs(dots).max() or 1
-    fitted, assigned = Memo(32), Memo(32)
+    fitted, starts = Memo(32), {"random": "random", "k-means++": "k-means++"}
 
     def on_map(coordinates: Array) -> Array:
         return (MAP_LEFT, MAP_TOP) + MAP_SIDE * (0.5 + 0.48 * np.clip(coordinates / reach, -1, 1))
 
-    def frame(
-        k: int, settings: str, named: bool, model: Any = None, done: int = 0, clusters: Any = None
-    ) -> Frame:
+    def frame(k: int, caption: str, named: bool, model: Any = None, done: int = 0) -> Frame:
         canvas = Canvas(330)
         canvas.heading(16, 22, "Centroids, with their names")
         canvas.heading(MAP_LEFT + MAP_SIDE / 2, 22, "The clusters, seen flat", align=0.5)
@@ -53,22 +52,28 @@ def kmeans_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = 
         _draw_inertia(canvas, None if model is None else model.inertia_history_, done)
         if model is None:
             _draw_centers(canvas, [None] * k, [""] * k, [GREY] * k)
-            return Frame(canvas, settings, busy="Clustering")
+            return Frame(canvas, caption, busy="Clustering")
 
+        # A pass assigns to the centres of the pass before, and then moves them.
+        clusters = Points(X).assign_clusters(model.center_history_[max(done - 1, 0)])
         votes = count_pairs(clusters, class_of, (k, len(classes)))
         names = [str(classes[row.argmax()])[:5] if row.any() else "–" for row in votes]
         names = names if named else ["?"] * k
         centers = model.center_history_[done]
         paths = on_map(pca.transform(np.concatenate(model.center_history_))).reshape(-1, k, 2)
-        colors = _colors_apart(paths)
+        colors = _colors_apart(paths[-1])
         tiles = centers.reshape(k, *data.images.shape[1:]) / data.full_ink
         _draw_centers(canvas, tiles, names, colors)
-        _draw_map(canvas, on_map(dots), clusters, paths[done], names, colors)
+        for (x, y), cluster in zip(on_map(dots).tolist(), clusters.tolist(), strict=False):
+            canvas.dot(x, y, 2.25, colors[cluster])
+        for (x, y), name, color in zip(paths[done].tolist(), names, colors, strict=True):
+            canvas.badge(x, y, name[0], color)
         purity = votes.max(axis=1).sum() / len(X)
         inertia = model.inertia_history_[done - 1] if done else None
-        caption = f"{settings}, before the first pass."
         if done:
-            caption = f"{settings}, after pass {done} of {model.n_iter_}: inertia {inertia:,.0f}."
+            caption += f" After pass {done} of {model.n_iter_}, the inertia is {inertia:,.0f}."
+        else:
+            caption += " No pass has been made yet."
         if not named:
             caption += " The names are hidden."
         elif labels is not None:
@@ -77,41 +82,31 @@ def kmeans_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = 
         return Frame(canvas, caption, facts=facts | {"places": paths[done], "colors": colors})
 
     def draw(k: int, start: str, seed: int, passes: Any, named: bool) -> Frames:
-        model, clusters = fitted.get((k, start, seed)), assigned.get((k, start, seed, passes))
-        settings = f"k = {k}, {start} start, seed {seed}"
-        if X.size > QUICK_SIZE and (model is None or clusters is None):
-            yield frame(k, settings, named)
-        if model is None:
+        caption = f"k = {k}, {starts[start]} start, seed {seed}."
+        if X.size > QUICK_SIZE:
+            yield frame(k, caption, named)
+        if (model := fitted.get((k, start, seed))) is None:
             model = fitted.keep((k, start, seed), labkit.KMeans(k, start, random_state=seed).fit(X))
         done = model.n_iter_ if passes == "all" else min(passes, model.n_iter_)
-        if clusters is None:
-            # A pass assigns to the centres of the pass before, and then moves them.
-            clusters = Points(X).assign_clusters(model.center_history_[max(done - 1, 0)])
-            assigned.keep((k, start, seed, passes), clusters)
-        yield frame(k, settings, named, model, done, clusters)
+        yield frame(k, caption, named, model, done)
 
     controls = {
         "k": slider("Clusters, k", 2, min(MOST_CLUSTERS, len(X)), 10),
         "seed": slider("Seed of the start", 0, 19, 0),
-        "passes": Stepper("Passes", PASSES, "all"),
-        "start": menu("Start", ["random", "k-means++"], "random"),
+        "passes": Stepper("Passes", PASSES, "all", word="all"),
+        "start": menu("Start", starts, "random"),
         "named": reveal("Show the names"),
     }
-    button = ipywidgets.Button(
-        description="Play the passes", icon="play", layout={"width": "150px"}
-    )
-    explorer = Explorer(draw, controls, extras=[button])
-
-    def play(_: Any) -> None:
-        if not button.disabled:  # a double click arrives before the button is greyed
-            explorer.clock.run(_play(explorer, button))
-
-    button.on_click(play)
+    play = button("Play the passes", lambda: explorer.clock.run(_play(explorer, play)))
+    play.icon = "play"
+    explorer = Explorer(draw, controls, extras=[play])
     return explorer
 
 
 def _play(explorer: Explorer, button: ipywidgets.Button) -> Steps:
     """Step the slider of passes to the end, unless somebody moves a control meanwhile."""
+    if button.disabled:  # a double click arrives before the button is greyed
+        return
     button.disabled = True
     try:
         for passes in PASSES:
@@ -122,55 +117,30 @@ def _play(explorer: Explorer, button: ipywidgets.Button) -> Steps:
             yield SECONDS_A_PASS
             while explorer.frame.busy:
                 yield SECONDS_A_PASS
-            if explorer.values != values or explorer.error:
+            if explorer.values != values or explorer.frame.error:
                 break
     finally:
         button.disabled = False
 
 
-def _colors_apart(paths: Array) -> list[int]:
-    """A colour for each cluster, given its centre on the map after each pass: `(passes, k, 2)`.
-
-    Clusters share a colour only if there are too few colours, and then with distant ones.
-    A cluster keeps its colour through the passes, of which the last counts the most.
-    """
-    squared_gaps = np.sum((paths[:, :, None] - paths[:, None]) ** 2, axis=-1)
-    by_pass = (squared_gaps + 100) ** -2.0  # 100: centres ten pixels apart already touch
-    closeness = by_pass[-1] + by_pass.mean(axis=0)
-    np.fill_diagonal(closeness, 0)
-    wears = np.zeros((len(closeness), len(GROUP_COLORS)))
-    most_crowded_first = np.argsort(-closeness.sum(axis=1))
-    for cluster in np.tile(most_crowded_first, 3):  # later rounds improve the early choices
-        wears[cluster] = 0
-        wears[cluster, np.argmin(closeness[cluster] @ wears)] = 1
-    return [GROUP_COLORS[i] for i in wears.argmax(axis=1)]
+def _colors_apart(places: Array) -> list[int]:
+    """A colour for each of the `(k, 2)` centres. If colours must be shared, distant ones share."""
+    squared_gaps = np.sum((places[:, None] - places) ** 2, axis=-1)
+    closeness = (squared_gaps + 100) ** -2.0  # 100: centres ten pixels apart already touch
+    has_color = np.zeros((len(places), len(GROUP_COLORS)))
+    for cluster in np.argsort(-closeness.sum(axis=1)):  # the most crowded chooses first
+        has_color[cluster, np.argmin(closeness[cluster] @ has_color)] = 1
+    return [GROUP_COLORS[i] for i in has_color.argmax(axis=1)]
 
 
 def _draw_centers(canvas: Canvas, centers: Any, names: list[str], colors: list[int]) -> None:
     columns = 4 if len(names) <= 12 else 5 if len(names) <= 20 else 7
-    side = 280 / columns - 6 if columns != 7 else 35
+    side = min(280 / columns - 6, 280 / math.ceil(len(names) / columns) - 21)
     for i, (center, name, color) in enumerate(zip(centers, names, colors, strict=True)):
-        side = min(side, 280 / -(-len(names) // columns) - 21)
         x, y = 16 + i % columns * 280 / columns, 42 + i // columns * (side + 21)
         canvas.image(x, y, side, center)
         canvas.box(x, y, side, side, color, edge=3)
         canvas.text(x + side / 2, y + side + 10, name, align=0.5, size=15)
-
-
-def _draw_map(
-    canvas: Canvas,
-    dots: Array,
-    clusters: Array,
-    centers: Array,
-    names: list[str],
-    colors: list[int],
-) -> None:
-    for (x, y), cluster in zip(dots.tolist(), clusters.tolist(), strict=False):
-        canvas.dot(x, y, 2.25, colors[cluster])
-    for (x, y), name, color in zip(centers.tolist(), names, colors, strict=True):
-        for radius, shade in ((11.5, PAPER), (10.5, color), (7, PAPER)):
-            canvas.dot(x, y, radius, shade)
-        canvas.text(x, y, name[0], align=0.5, size=12)
 
 
 def _draw_inertia(canvas: Canvas, inertias: Array | None, done: int) -> None:

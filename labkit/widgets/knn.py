@@ -1,6 +1,5 @@
 """The k-NN explorer: a validation image's neighbours and their vote, and the error against k."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,17 +14,10 @@ from labkit.widgets.controls import in_a_demo, menu, slider
 from labkit.widgets.explorer import Explorer, Frame, Frames, Memo
 from labkit.widgets.pictures import Pictures, pictures
 
-FEATURES = ("pixels", "retina", "PCA", "autoencoder")
 LARGEST_K = 25
 MOST_VALIDATION = 5000
 MOST_SHOWN = 300
 LATENT_SIZE = 64
-
-
-@dataclass
-class _Neighbors:
-    of_shown: Array  # (images shown, most k) indices
-    errors: Array  # (most k,) on the validation images
 
 
 def knn_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = None) -> Explorer:
@@ -39,51 +31,52 @@ def knn_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = Non
     n_voters, n_shown = len(data.images) - n_validation, min(MOST_SHOWN, n_validation)
     most_k = min(LARGEST_K, n_voters)
     classes, class_of = np.unique(data.labels, return_inverse=True)
-    found = Memo(len(FEATURES))
+    names = {"pixels": "pixels", "retina": "retina", "PCA": "PCA", "autoencoder": "autoencoder"}
+    found = Memo(len(names))
 
-    def search(features: str) -> _Neighbors:
+    def search(features: str) -> tuple[Array, Array]:
+        """The indices of the neighbours, `(n_shown, most_k)`, and the `(most_k,)` errors."""
         X = _features(data, features, n_voters)
         model = labkit.KNNClassifier(most_k).fit(X[:n_voters], class_of[:n_voters])
         errors = model.error_by_k(X[n_voters:], class_of[n_voters:], most_k)
-        return _Neighbors(model.kneighbors(X[n_voters : n_voters + n_shown])[1], errors)
+        return model.kneighbors(X[n_voters : n_voters + n_shown])[1], errors
 
-    def frame(k: int, features: str, digit: int, result: _Neighbors | None) -> Frame:
+    def frame(k: int, features: str, digit: int, nearest: Any = None, errors: Any = None) -> Frame:
         canvas, truth = Canvas(350), data.labels[n_voters + digit]
         canvas.heading(16, 22, "Validation image")
         canvas.image(16, 42, 110, data.images[n_voters + digit], data.full_ink)
         canvas.heading(16, 180, "Votes")
         canvas.heading(190, 22, "Nearest first (orange frame: another label)")
-        _draw_errors(canvas, None if result is None else result.errors, k, most_k)
-        caption = f"Features: {features}, k = {k}. Image {digit} is labelled {truth}."
-        if result is None:
+        _draw_errors(canvas, errors, k, most_k)
+        caption = f"Features: {names[features]}, k = {k}. Image {digit} is labelled {truth}."
+        if nearest is None:
             return Frame(canvas, caption, busy="Finding neighbours")
-        neighbors = result.of_shown[digit, :k]
+        neighbors = nearest[digit, :k]
         _draw_neighbors(canvas, data, neighbors, truth)
         votes = np.bincount(class_of[neighbors], minlength=len(classes))
         _draw_votes(canvas, classes, votes)
-        winner, error = classes[votes.argmax()], result.errors[k - 1]
-        tied = np.count_nonzero(votes == votes.max()) > 1
-        caption += (
-            f" The vote {'is tied, and the smallest label wins:' if tied else 'says'} {winner},"
-            f" which is {'right' if winner == truth else 'wrong'}."
-            f" Error on {n_validation:,} validation images: {error:.2%}."
-        )
-        return Frame(
-            canvas, caption, facts={"neighbors": neighbors, "vote": winner, "error": error}
-        )
+        winner, error = classes[votes.argmax()], errors[k - 1]
+        if np.count_nonzero(votes == votes.max()) > 1:
+            caption += " The vote is tied, so the smallest label wins."
+        if winner == truth:
+            caption += f" The vote says {winner}, which is right."
+        else:
+            caption += f" The vote says {winner}, which is wrong."
+        caption += f" Error on {n_validation:,} validation images: {error:.2%}."
+        facts = {"neighbors": neighbors, "vote": winner, "error": error}
+        return Frame(canvas, caption, facts=facts)
 
     def draw(k: int, features: str, digit: int) -> Frames:
-        result = found.get(features)
-        if result is None:
-            yield frame(k, features, digit, None)
-            # An earlier, dropped request may have finished the same search meanwhile.
-            result = found.get(features) or found.keep(features, search(features))
-        yield frame(k, features, digit, result)
+        if found.get(features) is None:
+            yield frame(k, features, digit)
+        # An earlier request may have finished the same search since then.
+        result = found.get(features) or found.keep(features, search(features))
+        yield frame(k, features, digit, *result)
 
     controls = {
         "k": slider("Neighbours, k", 1, most_k, 1 if in_a_demo() else 15),
         "digit": slider("Image", 0, n_shown - 1, 60),
-        "features": menu("Features", FEATURES, "retina"),
+        "features": menu("Features", names, "retina"),
     }
     return Explorer(draw, controls)
 

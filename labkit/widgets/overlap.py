@@ -32,11 +32,14 @@ def overlap_explorer(images: ArrayLike | None = None, labels: ArrayLike | None =
             _draw_curve(canvas, curve, size)
             pairs = _draw_matrix(canvas, data.labels[:samples], nearest)
             _draw_pairs(canvas, data, size, center, nearest)
-            centring = "on" if center else "off"
-            caption = f"Retina {size} × {size}, box-centring {centring}, {samples:,} images"
+            caption = (
+                f"Retina {size} × {size}, box-centring on, {samples:,} images."
+                if center
+                else f"Retina {size} × {size}, box-centring off, {samples:,} images."
+            )
             if nearest is None:
                 return Frame(canvas, caption, busy="Finding neighbours")
-            caption += f": the overlap rate is {curve[size]:.2%}."
+            caption += f" The overlap rate is {curve[size]:.2%}."
             return Frame(canvas, caption, facts={"rate": curve[size], "pairs": pairs})
 
         nearest = found.get(key := (samples, center, size))
@@ -103,14 +106,13 @@ def _draw_pairs(
     canvas.heading(left + 110, 22, "Confused pairs", align=0.5)
     canvas.text(left + side + 2, 332, "image, code", align=0.5)
     canvas.text(left + 3 * side + 14, 332, "its neighbour", align=0.5)
-    confused: Array = np.empty(0, int)
-    if nearest is not None:
-        confused = np.flatnonzero(data.labels[nearest] != data.labels[: len(nearest)])[:N_PAIRS]
-        pairs = data.images[np.column_stack([confused, nearest[confused]])]
-    for row in range(N_PAIRS):
-        tiles: list[list[Array | None]] = [[None, None], [None, None]]
-        if row < len(confused):
-            codes = retina_code(pairs[row], size, center=center, max_value=data.full_ink)
-            tiles = [[pairs[row, i] / data.full_ink, codes[i].reshape(size, size)] for i in (0, 1)]
-        for column, image_and_code in enumerate(tiles):
-            canvas.image_row(left + column * (2 * side + 12), 42 + row * 56, side, image_and_code)
+    if nearest is None:
+        return
+    confused = np.flatnonzero(data.labels[nearest] != data.labels[: len(nearest)])
+    for row, index in enumerate(confused[:N_PAIRS]):
+        pair = data.images[[index, nearest[index]]]
+        codes = retina_code(pair, size, center=center, max_value=data.full_ink)
+        for column in (0, 1):
+            x, y = left + column * (2 * side + 12), 42 + row * 56
+            canvas.image(x, y, side, pair[column], data.full_ink)
+            canvas.image(x + side + 4, y, side, codes[column].reshape(size, size))

@@ -5,20 +5,22 @@ const SENT = 168; // side of the picture that is sent: six times MNIST's, and qu
 const SHARPNESS = 2;
 const PEN = 7;
 const PIECE = 2 ** 20; // bytes in one message: Jupyter drops a connection that sends over 10 MB
-const LARGEST_FILE = 200e6;
+const LARGEST_FILE = 200e6; // as pad.py says
 
 function render({ model, el }) {
   el.classList.add("labkit-pad");
   el.innerHTML = `
-    <canvas width="${SIDE * SHARPNESS}" height="${SIDE * SHARPNESS}" role="img"
-      aria-label="Draw a digit or a number here, or use the button to open a picture"></canvas>
+    <canvas width="${SIDE * SHARPNESS}" height="${SIDE * SHARPNESS}" role="img"></canvas>
     <div>
-      <button class="jupyter-button" name="clear">Clear</button>
-      <button class="jupyter-button" name="open">Open a picture…</button>
+      <button class="jupyter-button" name="clear"></button>
+      <button class="jupyter-button" name="open"></button>
       <input type="file" accept="image/*,.heic,.heif" hidden>
     </div>
     <p aria-live="polite"></p>`;
   const [sheet, chooser, note] = ["canvas", "input", "p"].map((tag) => el.querySelector(tag));
+  const texts = model.get("settings");
+  sheet.setAttribute("aria-label", texts.sheet);
+  for (const button of el.querySelectorAll("button")) button.textContent = texts[button.name];
   const ink = sheet.getContext("2d", { willReadFrequently: true });
   Object.assign(ink, { lineWidth: PEN * SHARPNESS, lineCap: "round", strokeStyle: "#111" });
   let pointer = null; // the one that is drawing, so that a resting palm leaves no mark
@@ -89,7 +91,7 @@ function render({ model, el }) {
   async function open(file) {
     if (!file) return;
     if (file.size === 0 || file.size > LARGEST_FILE) {
-      note.textContent = `Choose a picture file that is not empty, of up to ${LARGEST_FILE / 1e6} MB.`;
+      note.textContent = texts.bad_size;
       return;
     }
     wipe();

@@ -1,24 +1,28 @@
 """The drawing pad: write a number or open a picture, and see each step of reading it."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import ipywidgets
+import numpy as np
 import traitlets
 from numpy.typing import ArrayLike
 
 import labkit
-from labkit.reading.pictures.picture import Stages
+from labkit.reading.mnist import load_mnist
+from labkit.reading.pictures.picture import Stages, stages_of
+from labkit.widgets.controls import button, row_of, slider
 from labkit.widgets.explorer import Explorer, Frame, Frames
 from labkit.widgets.pad_card import card, draw_strip
 from labkit.widgets.pad_digits import rows_in
-from labkit.widgets.pad_reader import Reader
+from labkit.widgets.pad_reader import Example, Reader, Reading
 from labkit.widgets.pictures import Pictures, pictures
 from labkit.widgets.scripted import Scripted
 
 FIRST_LEARNT = 1500  # images that can be learnt before the pad appears
-INVITATION = "Draw a digit or a number in the blue frame, or open a picture of one."
 
 
 def drawing_pad(
@@ -29,15 +33,17 @@ def drawing_pad(
     Without `model`, a `digit_recognizer()` learns from `images` and `labels` (MNIST by default)
     in the background. A fitted `model` is used as it is: pass the images it was fitted on too,
     unless they are MNIST's, so that the nearest of them can be shown.
+    The pad remembers the answers that you correct. This never changes `model`.
     """
     data = pictures(images, labels, needs_labels=model is None, at_least=2)
+    classes = getattr(model, "classes_", np.unique(data.labels))
     if model is not None:
-        return Pad(Reader(model, data))
+        return Pad(Reader(model, data), classes)
     if len(data.images) <= FIRST_LEARNT:
-        return Pad(_learn(data))
-    step = -(-len(data.images) // FIRST_LEARNT)
+        return Pad(_learn(data), classes)
+    step = math.ceil(len(data.images) / FIRST_LEARNT)
     first = _learn(Pictures(data.images[::step], data.labels[::step], data.full_ink))
-    return Pad(first, _learn_mnist() if images is None else _learn_in_background(data))
+    return Pad(first, classes, _learn_mnist if images is None else cache(lambda: _learn(data)))
 
 
 class Sheet(Scripted, ipywidgets.ValueWidget):
@@ -46,7 +52,13 @@ class Sheet(Scripted, ipywidgets.ValueWidget):
     value = traitlets.Bytes(None, allow_none=True)
 
     def __init__(self) -> None:
-        super().__init__("pad.js")
+        super().__init__(
+            "pad.js",
+            sheet="Draw a digit or a number here, or use the button to open a picture",
+            clear="Clear",
+            open="Open a picture…",
+            bad_size="Choose a picture file that is not empty, of up to 200 MB.",
+        )
         self.drawn = False  # whether `value` was drawn on the sheet, rather than opened
         self._arrived = bytearray()
 
@@ -59,87 +71,95 @@ class Sheet(Scripted, ipywidgets.ValueWidget):
 
 
 class Pad(Explorer):
-    """Answers with `reader` at once, and with `better` as soon as that has finished learning."""
+    """Answers with `reader` at once, and with `better()` as soon as that has finished learning."""
 
-    def __init__(self, reader: Reader, better: Future[Reader] | None = None) -> None:
-        self.sheet, self._reader = Sheet(), reader
-        self._better: Future[Reader] | None = None  # an explorer waits for its first picture
-        self._file: bytes | None = None
-        self._rows: list[list[Stages]] = []  # found in that file
-        self.choice = ipywidgets.IntSlider(
-            1, 1, 1, description="Digit", layout={"max_width": "95%"}
-        )
-        super().__init__(self._frames, {"file": self.sheet})
-        self.choice.observe(self._on_change, "value")
-        parts = [self.choice, self.picture, self.caption]
+    def __init__(
+        self, reader: Reader, classes: Any, better: Callable[[], Reader] | None = None
+    ) -> None:
+        self.sheet, self._reader, self._better = Sheet(), reader, better
+        self._corrections: dict[bytes, Example] = {}  # a drawing has only one: the latest
+        self._rows_in = lru_cache(1)(rows_in)  # so that the slider does not cut the page again
+        self.choice = slider("Digit", 1, 1, 1)
+        buttons = [button(str(label), partial(self.correct, label)) for label in classes]
+        self._buttons = row_of(ipywidgets.Label("No, it is a"), *buttons)
+        self._forget = button("Forget my corrections", self.forget)
+        super().__init__(self._frames, {"file": self.sheet}, waits=False)
+        self.choice.observe(self.redraw, "value")
+        parts = [self.choice, self.picture, row_of(self._buttons, self._forget), self.caption]
         answer = ipywidgets.VBox(parts, layout={"flex": "1 1 520px"})
-        row = ipywidgets.HBox([self.sheet, answer], layout={"flex_flow": "row wrap"})
-        self.children = [row, self.clock]
+        self.children = [row_of(self.sheet, answer), self.clock]
         self.layout.max_width = "1180px"
-        if better is not None:
-            self._better = better
-            self._on_change(None)
+
+    def correct(self, label: Any) -> None:
+        """Remember that the digit on show has this label."""
+        if self.frame.facts.get("can_correct"):
+            image = self.frame.facts["image"]
+            self._corrections[image.tobytes()] = Example(image / 255, label, is_correction=True)
+            self.redraw()
+
+    def forget(self) -> None:
+        self._corrections.clear()
+        self.redraw()
+
+    def _show(self, frame: Frame) -> None:
+        count = len(frame.facts.get("predictions", []))
+        self.choice.layout.display = None if count > 1 else "none"
+        self._buttons.layout.visibility = None if frame.facts.get("can_correct") else "hidden"
+        self._forget.layout.visibility = None if self._corrections else "hidden"
+        super()._show(frame)
 
     def _frames(self, file: bytes | None) -> Frames:
         try:
-            rows = self._find(file)
+            rows = self._rows_in(file, self.sheet.drawn) if file else []
         except ValueError as refusal:
             yield Frame(card(None, None), str(refusal), facts={"refusal": str(refusal)})
             return
-        if self._better is not None:
-            if not self._better.done():
-                frame = self._frame(file, rows)
-                frame.busy = f"Still learning: {len(self._reader.data.images):,} digits so far"
-                yield frame
-            self._reader = self._better.result()
+        self.choice.max = max(1, sum(map(len, rows)))
+        if better := self._better:
+            busy = f"Still learning: {len(self._reader.data.images):,} digits so far"
+            yield replace(self._frame(file, rows), busy=busy)
+            self._reader, self._better = better(), None
         yield self._frame(file, rows)
 
-    def _find(self, file: bytes | None) -> list[list[Stages]]:
-        """The digits in `file`, which are kept while the slider chooses among them."""
-        if file is self._file and self._rows:
-            return self._rows
-        self._file, self._rows = file, []
-        try:
-            self._rows = rows_in(file, self.sheet.drawn) if file else []
-        finally:
-            count = sum(map(len, self._rows))
-            self.choice.layout.display = None if count > 1 else "none"
-            self.choice.max = max(count, 1)
-        return self._rows
-
     def _frame(self, file: bytes | None, rows: list[list[Stages]]) -> Frame:
-        digits = [stages for row in rows for stages in row]
-        place = min(self.choice.value, len(digits)) - 1
-        if digits:
-            stages = digits[place]
-            reading = self._reader.read(stages.image)
-            caption = f"Read as {reading.prediction}."
-        elif file is None:
-            stages, reading = self._reader.example()
-            caption = f"{INVITATION} This example is read as {reading.prediction}."
+        invitation = "Draw a digit or a number in the blue frame, or open a picture of one."
+        if file == b"":
+            return Frame(card(None, None), invitation)
+        digits = [stages for row in rows for stages in row] or [_first_digit()]
+        images, place = [digit.image for digit in digits], min(self.choice.value, len(digits)) - 1
+        readings = self._reader.read(images, list(self._corrections.values()))
+        reading, predictions = readings[place], [each.prediction for each in readings]
+        canvas = card(digits[place], reading, with_strip=len(digits) > 1)
+        if not rows:
+            caption = f"{invitation} This example is read as {reading.prediction}."
         else:
-            return Frame(card(None, None), INVITATION)
-        canvas, predictions = card(stages, reading, len(digits) > 1), [reading.prediction]
+            caption = f"Read as {_in_writing(predictions, rows)}."
         if len(digits) > 1:
-            images = [digit.image for digit in digits]
-            predictions = list(self._reader.predict(images))
             draw_strip(canvas, images, predictions, place)
-            number = _in_writing(predictions, rows)
-            caption = f"Read as {number}. Digit {place + 1} of {len(digits)} is chosen."
-        if len(reading.nearest):
-            caption += f" Its nearest training digits: {', '.join(map(str, reading.their_labels))}."
-        else:
-            caption += (
-                " To see its nearest training digits, pass a nearest-neighbour model with the "
-                "images and labels that it was fitted on."
-            )
+            caption += f" Digit {place + 1} of {len(digits)} is chosen."
         facts = {
             "prediction": reading.prediction,
             "predictions": predictions,
-            "image": stages.image,
+            "image": images[place],
             "nearest": reading.nearest,
+            "can_correct": bool(rows and reading.neighbors),
         }
-        return Frame(canvas, caption, facts=facts)
+        return Frame(canvas, f"{caption} {_about_neighbors(reading)}", facts=facts)
+
+
+def _about_neighbors(reading: Reading) -> str:
+    if not reading.neighbors:
+        return (
+            "To see its nearest training digits and to correct answers, pass a nearest-neighbour "
+            "model with the images and labels that it was fitted on."
+        )
+    labels = ", ".join(
+        f"{each.label} (yours)" if each.is_correction else str(each.label)
+        for each in reading.neighbors
+    )
+    if reading.neighbors[0].is_correction:
+        return f"Your correction is the nearest digit, so it decides: {labels}."
+    return f"Its nearest training digits: {labels}."
 
 
 def _in_writing(predictions: list[Any], rows: list[list[Stages]]) -> str:
@@ -153,14 +173,13 @@ def _learn(data: Pictures) -> Reader:
     return Reader(labkit.digit_recognizer().fit(data.images, data.labels), data)
 
 
-def _learn_in_background(data: Pictures) -> Future[Reader]:
-    worker = ThreadPoolExecutor(1)
-    job = worker.submit(_learn, data)
-    worker.shutdown(wait=False)
-    return job
+@cache
+def _learn_mnist() -> Reader:
+    """Once for all pads, so that running a cell again costs little."""
+    return _learn(pictures(None, None))
 
 
 @cache
-def _learn_mnist() -> Future[Reader]:
-    """Once for all pads, so that running a cell again costs nothing."""
-    return _learn_in_background(pictures(None, None))
+def _first_digit() -> Stages:
+    """A test digit, to show until something is drawn."""
+    return stages_of(1 - load_mnist("test")[0][1][..., None] / np.float32(255))

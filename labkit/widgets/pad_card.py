@@ -10,7 +10,6 @@ from labkit.reading.pictures.picture import Stages
 from labkit.widgets.canvas import BLUE, GREY, ORANGE, WIDTH, Canvas
 from labkit.widgets.pad_reader import Reading
 
-TITLES = {"straighten": "Straightened", "edges": "Edges", "balance": "Balanced", "pca": "PCA"}
 MOST_STEPS = 4
 HEIGHT, STRIP_HEIGHT = 330, 140
 MOST_IN_STRIP = 10
@@ -25,8 +24,10 @@ def card(stages: Stages | None, reading: Reading | None, with_strip: bool = Fals
     if stages and reading:
         shown = [1 - stages.picture.mean(axis=2), stages.ink, stages.image / 255]
         tiles = [(title, _squared(tile)) for (title, _), tile in zip(tiles, shown, strict=True)]
+        titles = {"straighten": "Straightened", "edges": "Edges", "balance": "Balanced"}
+        titles["pca"] = "PCA"
         steps = list(reading.steps.items())[:MOST_STEPS]
-        tiles += [(TITLES.get(name, name[:12]), _tile(name, values)) for name, values in steps]
+        tiles += [(titles.get(name, name[:12]), _tile(name, values)) for name, values in steps]
     pitch = (WIDTH - 16) / (3 + MOST_STEPS)
     for place, (title, tile) in enumerate(tiles):
         x = 16 + place * pitch
@@ -40,14 +41,15 @@ def card(stages: Stages | None, reading: Reading | None, with_strip: bool = Fals
     if reading:
         answer = str(reading.prediction)[:10]
         canvas.text(69, 253, answer, align=0.5, size=min(84, 140 // max(1, len(answer))))
-    if reading and len(reading.nearest):
-        canvas.heading(16 + pitch, 182, "Nearest training digits (orange frame: another label)")
-        for rank, label in enumerate(reading.their_labels):
+    if reading and reading.neighbors:
+        title = "Nearest digits (orange frame: another label; blue: your correction)"
+        canvas.heading(16 + pitch, 182, title)
+        for rank, neighbor in enumerate(reading.neighbors):
             x = 16 + pitch + rank * 105
-            canvas.image(x, 200, 94, _squared(reading.their_images[rank]))
-            canvas.text(x + 47, 310, str(label)[:9], align=0.5, size=17)
-            if label != reading.prediction:
-                canvas.box(x, 200, 94, 94, ORANGE, edge=3)
+            canvas.image(x, 200, 94, _squared(neighbor.image))
+            canvas.text(x + 47, 310, str(neighbor.label)[:9], align=0.5, size=17)
+            if neighbor.is_correction or neighbor.label != reading.prediction:
+                canvas.box(x, 200, 94, 94, BLUE if neighbor.is_correction else ORANGE, edge=3)
     return canvas
 
 
@@ -55,8 +57,8 @@ def draw_strip(canvas: Canvas, images: list[Array], predictions: list[Any], chos
     """Draw the digits of a number with their answers: the ten among which `chosen` is."""
     first = chosen - chosen % MOST_IN_STRIP
     places = range(first, min(first + MOST_IN_STRIP, len(images)))
-    which = "Each digit" if len(places) == len(images) else f"Digits {first + 1} to {places.stop}"
-    canvas.heading(16, HEIGHT + 14, f"{which} (blue frame: chosen with the slider)")
+    title = f"Digits {first + 1} to {places.stop} (blue frame: chosen with the slider)"
+    canvas.heading(16, HEIGHT + 14, title)
     for place in places:
         x = 16 + (place - first) * (WIDTH - 16) / MOST_IN_STRIP
         canvas.image(x, HEIGHT + 32, 72, images[place] / 255)

@@ -25,26 +25,18 @@ def pca_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = Non
 
     def draw(count: int) -> Frames:
         rebuilt = pca.inverse_transform(coordinates * (np.arange(len(kept)) < count))
-        newest = max(0, count - 8)
-        canvas = Canvas(330)
-        for y, title, tiles, full_ink in [
-            (22, "Retina codes", shown, 1),
-            (124, f"Rebuilt from {count} of {len(kept)} components", rebuilt, 1),
-            (
-                226,
-                f"The latest axes, up to number {count} (red adds ink)",
-                pca.components_[newest:count],
-                None,
-            ),
-        ]:
-            canvas.heading(16, y, title)
-            canvas.image_row(16, y + 16, 62, tiles.reshape(-1, size, size), full_ink)
-        x, y_axis = ("components", 0, len(kept)), ("share of the variance", 0, 1)
+        axes = pca.components_[:count][-8:].reshape(-1, size, size)
+        canvas, total = Canvas(330), len(kept)
+        canvas.image_row(22, "Retina codes", shown.reshape(-1, size, size))
+        title = f"Rebuilt from {count} of {total} components"
+        canvas.image_row(124, title, rebuilt.reshape(-1, size, size))
+        canvas.image_row(226, f"The latest axes, up to number {count} (red adds ink)", axes, None)
+        x, y_axis = ("components", 0, total), ("share of the variance", 0, 1)
         chart = Chart(canvas, (556, 10, 316, 314), "Explained variance", x, y_axis, percent)
         chart.curve(enumerate([0, *kept]))
         chart.mark(count, kept[count - 1])
         share = kept[count - 1]
-        caption = f"With {count} of {len(kept)} components, {share:.2%} of the variance is kept."
+        caption = f"With {count} of {total} components, {share:.2%} of the variance is kept."
         yield Frame(canvas, caption, facts={"share": share, "rebuilt": rebuilt})
 
     def percent_kept(count: int) -> int:
@@ -56,7 +48,7 @@ def pca_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = Non
     count = slider("Components", 1, len(kept), 1 if in_a_demo() else 10)
     share = slider("Variance, at least %", 1, 100, percent_kept(count.value))
 
-    # Each slider moves the other only if the two now disagree, so that they never fight.
+    # Each slider moves the other only if the two now disagree, or they would never stop.
     def follow_count(_: Any) -> None:
         if needed_for(share.value) != count.value:
             share.value = percent_kept(count.value)

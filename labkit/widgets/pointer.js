@@ -36,7 +36,7 @@ function render({ model, el }) {
     const [area, across, up] = answer.point;
     const [right, high] = [across, up].map((share) => Math.round(100 * share));
     areas[area].ariaValueNow = right;
-    areas[area].ariaValueText = `${right}% across, ${high}% up`;
+    areas[area].ariaValueText = settings.where.replace("{across}", right).replace("{up}", high);
     if (answer.question !== question) return;
     clearTimeout(timer);
     question = null;
@@ -49,7 +49,7 @@ function render({ model, el }) {
     Object.assign(area.style, { left, top, width, height });
     area.tabIndex = 0;
     area.setAttribute("role", "slider"); // which a demo also leaves the arrow keys to
-    area.setAttribute("aria-label", `${name}: ${settings.meaning}`);
+    area.setAttribute("aria-label", `${settings.titles[name]}: ${settings.meaning}`);
     area.dataset.lmSuppressShortcuts = true; // or JupyterLab would go to another cell
 
     const follow = ({ clientX, clientY }) => {

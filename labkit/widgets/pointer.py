@@ -15,16 +15,17 @@ class Pointer(Scripted, ipywidgets.ValueWidget):
     """Its `value` is None, or `(area, across, up)`: an area's name, and two shares of that area.
 
     `areas` gives each name its (left, top, width, height), as shares of the picture.
-    `meaning` tells a screen reader what they show.
+    `meaning` and `titles`, one for each area, tell a screen reader what they show.
     `place_in(area)` says where the point is now drawn, which is where a key moves it from.
     """
 
     value = traitlets.Any(None)
 
     def __init__(
-        self, areas: dict[str, list[float]], meaning: str, place_in: Callable[[str], Point]
+        self, areas: dict[str, Any], meaning: str, place_in: Callable[[str], Point], titles: Any
     ) -> None:
-        super().__init__("pointer.js", areas=areas, meaning=meaning)
+        where = "{across}% across, {up}% up"  # the script fills it in
+        super().__init__("pointer.js", areas=areas, meaning=meaning, titles=titles, where=where)
         self.areas, self._place_in = areas, place_in
 
     def receive(self, move: dict[str, Any], _: Any) -> None:

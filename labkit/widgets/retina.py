@@ -17,7 +17,7 @@ from labkit.widgets.explorer import Explorer, Frame, Frames
 from labkit.widgets.pictures import pictures
 
 SIDE = 270  # of each panel
-UNSEEN = 42  # an image that the room has not met in the first figures of the course
+UNSEEN = 42  # an image that is in none of the first figures, so that a demo's audience must guess
 
 
 def retina_explorer(
@@ -44,15 +44,16 @@ def retina_explorer(
             canvas.image(16, 44, SIDE, None)
             canvas.text(16 + SIDE / 2, 44 + SIDE / 2, "?", align=0.5, size=84, shade=GREY)
         _draw_code(canvas, code.reshape(rows, cols), own)
-        label = f", labelled {data.labels[digit]}" if shown else ""
-        caption = (
-            f"Image {digit}{label}, box-centring "
-            f"{'on' if center else 'off'}: its {image.size} pixels become "
-            f"{rows} × {cols} = {code.size} numbers{', by your function' if own else ''}."
-        )
+        sentences = [
+            f"Image {digit}, labelled {data.labels[digit]}." if shown else f"Image {digit}.",
+            "Box-centring is on." if center else "Box-centring is off.",
+            f"Its {image.size} pixels become {rows} × {cols} = {code.size} numbers.",
+        ]
+        if own:
+            sentences.append("Your function computed them.")
         if not np.allclose(code, means, atol=0.005):
-            caption += " They are not the means of the zones drawn on the left."
-        yield Frame(canvas, caption, facts={"code": code})
+            sentences.append("They are not the means of the zones drawn on the left.")
+        yield Frame(canvas, " ".join(sentences), facts={"code": code})
 
     size, first = (2, UNSEEN) if in_a_demo() else (5, 0)
     controls = {
@@ -63,7 +64,7 @@ def retina_explorer(
         "shown": reveal("Show the image"),
     }
     if in_a_demo():
-        # One hand makes a square retina finer, and each new image is a new riddle.
+        # Rows moves Columns too, and each new image starts hidden.
         ipywidgets.dlink((controls["rows"], "value"), (controls["cols"], "value"))
         ipywidgets.dlink(
             (controls["digit"], "value"), (controls["shown"], "value"), lambda _: False
@@ -75,7 +76,7 @@ def retina_explorer(
 
 
 def _centre_while_ticked(own: ipywidgets.Checkbox, center: ipywidgets.Checkbox) -> None:
-    """`retina_vector` always centres, so Box-centring must not read off while it runs."""
+    """`retina_vector` always centres, so Box-centring must not be shown as off while it runs."""
 
     def follow_own(_: Any) -> None:
         center.disabled = own.value

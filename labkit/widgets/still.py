@@ -1,7 +1,7 @@
 """The saved picture that takes an explorer's place wherever the explorer is not running.
 
 JupyterLab shows an error, and never another format of the same output, for a widget whose kernel
-is gone. So the still is an output of its own, hidden for as long as the widget is on the page.
+is gone. So this still picture is a separate output, hidden while the widget is on the page.
 """
 
 from html import escape
@@ -15,10 +15,6 @@ from labkit.widgets.canvas import WIDTH
 
 Bundle = tuple[dict[str, Any], dict[str, Any]]  # Jupyter's (data, metadata)
 
-ADVICE = (
-    "<b>This is a saved picture.</b> To get the controls, open the lesson and choose "
-    "<b>Run ▸ Run All Cells</b>."
-)
 # The last rule hides JupyterLab's "model not found", which is the output before the still.
 STYLE = """<style>
 body:has(.live-KEY) :is(.still-KEY, .jp-OutputArea-child:has(.still-KEY)) {display: none}
@@ -30,9 +26,13 @@ body:has(.live-KEY) :is(.still-KEY, .jp-OutputArea-child:has(.still-KEY)) {displ
 def bundle_with_still(widget: ipywidgets.DOMWidget, png: bytes, caption: str) -> Bundle:
     """Every format of `widget`: itself, and `png` with its caption and what to do."""
     alt = f"An explorer, which has controls when the notebook is run. {caption}"
+    advice = (
+        "<b>This is a saved picture.</b> To get the controls, open the lesson and choose "
+        "<b>Run ▸ Run All Cells</b>."
+    )
     data, metadata = picture_bundle(png, alt, WIDTH)
     data["text/html"] = (
-        f'<div class="labkit-still still-{widget.model_id} tex2jax_ignore"><p>{ADVICE}</p>'
+        f'<div class="labkit-still still-{widget.model_id} tex2jax_ignore"><p>{advice}</p>'
         f"{data['text/html']}<p>{escape(caption)}</p></div>{STYLE.replace('KEY', widget.model_id)}"
     )
     data[WIDGET_VIEW] = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}

@@ -90,10 +90,10 @@ class Lab:
 
     @contextmanager
     def run(self, *cells, **context_options):
-        """A page on which a new notebook of these code cells has been run."""
+        """A page on which a new notebook of these cells has been run. A string is a code cell."""
         name = f"scratch{next(self._numbers)}.ipynb"
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-        code = [nbformat.v4.new_code_cell(cell) for cell in cells]
+        code = [nbformat.v4.new_code_cell(c) if isinstance(c, str) else c for c in cells]
         nbformat.write(nbformat.v4.new_notebook(cells=code, metadata=kernel), self.folder / name)
         with self.open(name, **context_options) as page:
             self.command(page, "notebook:run-all-cells")

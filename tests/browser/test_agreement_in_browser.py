@@ -13,7 +13,8 @@ CODE = """import labkit
 from labkit import widgets
 images, labels = (part[:600] for part in labkit.load_mnist("test"))
 display(widgets.overlap_explorer(), widgets.drawing_pad(images, labels))
-widgets.code_map_explorer(images, labels, model=labkit.PCA(2).fit(labkit.retina_code(images, 10)))"""
+model = labkit.PCA(2).fit(labkit.retina_code(images, 10))
+widgets.code_map_explorer(images, labels, model=model)"""
 TALL = {"width": 1400, "height": 1900}
 # Returns whether the page took the file. If it does not, the browser opens the file in a new tab.
 DROP = """async (target, png) => {
@@ -46,13 +47,14 @@ def test_a_click_selects_a_number_and_leaving_it_applies_what_was_typed(page):
         (size, "99", status.click, "Retina 20 × 20"),
         (size, "4", lambda: page.keyboard.press("Enter"), "Retina 4 × 4"),
         (count, "5.000", status.click, " 5,000 images"),
-        (size, "many", status.click, "Retina 4 × 4"),
+        (size, "6", count.click, "Retina 6 × 6"),
+        (size, "many", status.click, "Retina 6 × 6"),
     ]:
         box.click()
         page.keyboard.type(typed)
         leave()
         expect(status).to_contain_text(caption)
-    expect(size).to_have_text("4")
+    expect(size).to_have_text("6")
     expect(count).to_have_value("5000")
 
 

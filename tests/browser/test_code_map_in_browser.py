@@ -34,7 +34,6 @@ def test_a_fast_drag_keys_and_a_finger_end_on_the_right_picture(lab):
         def expect_the_point(*point):
             twin.pointer.value = point
             expect(explorer.get_by_role("status")).to_have_text(twin.wait().caption)
-            expect(picture).to_have_js_property("naturalWidth", 1760)  # no longer a draft
             page.wait_for_timeout(300)  # a stale frame would arrive now
             assert base64.b64decode(picture.evaluate(FETCH_PICTURE)) == bytes(twin.picture.value)
             assert picture.bounding_box() == whole

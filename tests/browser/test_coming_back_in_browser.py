@@ -5,14 +5,14 @@ import os
 import stat
 from pathlib import Path
 
-import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbformat.v4 import new_markdown_cell
 from playwright.sync_api import expect
 
 from labkit_tools.grading.submissions import read_submission
 
 CELLS = "jupyterapp.shell.currentWidget.content.widgets.map(cell => cell.model.sharedModel.source)"
+TALL = {"width": 1400, "height": 1800}
 
 
 def choose(page, menu, item):
@@ -46,16 +46,14 @@ def test_a_conclusion_written_as_told_is_marked_and_shortcuts_delete_nothing(lab
 def test_a_reopened_lesson_shows_the_still_and_the_way_back(lab):
     text = new_markdown_cell("$x^2$\n\n<details><summary>Answer</summary>\n\nFolded.\n\n</details>")
     cells = ["from labkit import check, widgets", "widgets.retina_explorer()", "check.__name__"]
-    with lab.run(*cells) as page:
+    with lab.run(*cells, text, "def half(", "half.__name__", viewport=TALL) as page:
         expect(page.locator(".labkit-explorer img")).to_be_visible()
         expect(page.locator(".labkit-still")).to_be_hidden()
         lab.command(page, "docmanager:save")
         saved = page.evaluate("jupyterapp.shell.currentWidget.context.path")
-    notebook = nbformat.read(lab.folder / saved, 4)
-    notebook.cells += [text, new_code_cell("def half("), new_code_cell("half.__name__")]
-    nbformat.write(notebook, lab.folder / "next_day.ipynb")
+    (lab.folder / "next_day.ipynb").write_bytes((lab.folder / saved).read_bytes())
 
-    with lab.open("next_day.ipynb") as page:
+    with lab.open("next_day.ipynb", viewport=TALL) as page:
         expect(page.get_by_text("model not found")).to_be_attached()
         expect(page.get_by_text("model not found")).to_be_hidden()
         expect(page.locator(".labkit-still img")).to_be_visible()
@@ -93,11 +91,10 @@ def test_a_reopened_lesson_shows_the_still_and_the_way_back(lab):
         expect(page.locator(".labkit-still")).to_be_hidden()
         page.locator(".cm-line", has_text="check.__name__").click()
         page.keyboard.press("Control+Enter")
-        expect(page.locator(".jp-OutputArea-output").last).to_have_text("'check'")
+        expect(page.locator(".jp-CodeCell").nth(2).locator("pre")).to_have_text("'check'")
 
         page.locator(".cm-line", has_text="half.__name__").click()
-        choose(page, "Run", "Run All Above Selected Cell")
-        expect(page.get_by_text("SyntaxError")).to_be_visible()
+        lab.command(page, "notebook:run-all-above")
         page.locator(".cm-line", has_text="half.__name__").click()
         page.keyboard.press("Control+Enter")
         expect(page.get_by_text("Another cell stopped")).to_be_visible()

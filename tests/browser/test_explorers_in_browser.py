@@ -62,7 +62,7 @@ def test_typed_values_are_applied_and_the_passes_play(show):
         box.fill(typed)
         box.press(key)
         expect(box).to_have_value(str(applied))
-        expect(status).to_contain_text(f"after pass {applied} of")
+        expect(status).to_contain_text(f"After pass {applied} of")
     beside_k = explorer.locator(".widget-readout").first
     beside_k.fill("12")
     beside_k.press("Enter")
@@ -76,7 +76,7 @@ def test_a_fast_drag_ends_on_the_last_value(show):
     explorer = show("overlap")
     for _ in range(7):
         explorer.get_by_role("slider").first.press("ArrowRight")
-    expected = "Retina 10 × 10, box-centring on, 10,000 images: the overlap rate is 4.90%."
+    expected = "Retina 10 × 10, box-centring on, 10,000 images. The overlap rate is 4.90%."
     expect(explorer.get_by_role("status")).to_have_text(expected)
     explorer.page.wait_for_timeout(1000)  # a stale frame would arrive now
     assert explorer.get_by_role("status").inner_text() == expected

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 import labkit
 from tests.picture_scenes import SCENES, encode, resized
-from tests.picture_strokes import caption, clear, draw, in_a_row, pad_page, placed
+from tests.picture_strokes import caption, clear, draw, hooked_nine, in_a_row, pad_page, placed
 
 IMAGES, LABELS = labkit.load_mnist("test")
 CODE = """import labkit
@@ -46,6 +46,19 @@ def test_a_number_and_the_stages_of_its_second_digit(page):
     expect(caption(page)).to_contain_text("Read as 2027.")
     page.get_by_role("slider").press("ArrowRight")
     expect(caption(page)).to_contain_text("Digit 2 of 4 is chosen. Its nearest training digits: 0")
+
+
+def test_a_correction_is_remembered_until_it_is_forgotten(page):
+    first, second = (hooked_nine(np.random.default_rng(seed)) for seed in range(2))
+    draw(page, first)
+    expect(caption(page)).not_to_contain_text("Read as 9.")
+    page.get_by_role("button", name="9", exact=True).click()
+    expect(caption(page)).to_contain_text("Read as 9.")
+    clear(page)
+    draw(page, second)
+    expect(caption(page)).to_contain_text("so it decides: 9 (yours)")
+    page.get_by_role("button", name="Forget my corrections").click()
+    expect(caption(page)).not_to_contain_text("yours")
 
 
 def test_a_one_along_the_edge(page):
