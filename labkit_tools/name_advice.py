@@ -1,6 +1,7 @@
 """An IPython extension: after a NameError, say how to run the cells that were skipped."""
 
 from html import escape
+from typing import Any
 
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from IPython.display import HTML, display
@@ -22,8 +23,8 @@ class NameAdvice:
             self._stopped_at = result
         self._last_succeeded = result.success
 
-    def _advice(self, result: ExecutionResult) -> str:
-        stopped = self._stopped_at
+    def _advice(self, result: Any) -> str:
+        stopped: Any = self._stopped_at
         if stopped is None or stopped.info.cell_id == result.info.cell_id:
             return (
                 "<b>Have you just opened this lesson, or restarted it?</b> Python starts with an "
