@@ -13,7 +13,11 @@ from scipy.stats import rankdata
 import labkit
 from labkit import edges
 from labkit.straighten import moments, read_between, straighten
+from labkit.widgets.pad_reader import COPIES, Example, Reader
+from labkit.widgets.pictures import pictures
+from tests.executed import number, table_in
 from tests.picture_sheets import sheet_photo
+from tests.picture_strokes import hooked_nine
 
 N = 10_000
 
@@ -40,10 +44,10 @@ def drawn(points):
     return labkit.read_picture(file)
 
 
-def test_pixels_misread_digits_that_are_thin_or_of_unusual_size_or_slant(data):
+def test_the_retina_misreads_digits_that_are_thin_or_of_unusual_size_or_slant(data):
     images, labels, val_images, truth = data
-    pixel_model = labkit.KNNClassifier(3).fit(images.reshape(N, -1), labels)
-    wrong = pixel_model.predict(val_images.reshape(N, -1)) != truth
+    known, asked = (labkit.retina_code(batch, 15, center=False) for batch in (images, val_images))
+    wrong = labkit.KNNClassifier(3).fit(known, labels).predict(asked) != truth
     _, _, var_row, _, covariance = moments(val_images / 255)
 
     def risk(values, is_unusual):
@@ -149,6 +153,24 @@ def test_a_one_with_a_long_flat_upstroke_has_sevens_for_neighbours(data, model):
     assert model.predict(ones).tolist() == [1, 7]
     nearest = model[-1].kneighbors(model[:-1].transform(ones), 8)[1]
     assert np.mean(data[1][nearest[1]] == 7) > 0.5
+
+
+def test_european_ones_and_nines_are_misread_until_one_of_each_is_remembered(data, model):
+    random, reader = np.random.default_rng(0), Reader(model, pictures(*data[:2]))
+    nines = [drawn([tuple(point) for point in hooked_nine(random)[0]]) for _ in range(6)]
+    ones = [drawn([(70 + 3 * i, 105 + 2 * i), (170, 40), (150 + 4 * i, 260)]) for i in range(6)]
+    for images, label, mistake in [(nines, 9, 3), (ones, 1, 7)]:
+        assert np.mean(model.predict(images) == mistake) > 0.5
+        readings = reader.read(images[1:], [Example(images[0] / 255, label, is_correction=True)])
+        assert [reading.prediction for reading in readings] == [label] * 5
+    assert COPIES == 30
+
+
+def test_each_kind_of_features_fails_where_the_answer_says():
+    rows = table_in("07_your_own_digits", "error with")
+    clean, *spoiled = np.array([[number(text) for text in row[1:]] for row in rows]).T
+    fails = np.array(spoiled) > clean + 5
+    assert fails.T.tolist() == [[1, 1, 0, 0], [0, 0, 1, 1], [0, 0, 1, 1]]
 
 
 def test_the_tally_leaves_out_a_row_that_has_not_ten_digits(data, model, capsys):
