@@ -1,6 +1,7 @@
 """What a student sees from `check`, `hint`, `use` and `progress`, whatever they wrote."""
 
 import inspect
+import re
 import threading
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from labkit import check, hint, use
 from labkit.checker import commands, safe_call
 from labkit.checker.verdict import Status
+from labkit_tools.export import clean_html
 from tests.answers import lesson01, lesson05
 from tests.cells import cell
 
@@ -77,7 +79,9 @@ def test_general_mistakes_are_named_and_nothing_is_left_running(lines, words):
 def test_the_smallest_failing_input_is_shown_as_pictures():
     verdict = check(to_image("return vector.reshape(2, -1)"))
     assert verdict.example.inputs["vector"].size == 9
-    assert "3 × 3<div" in verdict._repr_html_()
+    html = clean_html(verdict._repr_html_())  # as in an exported page
+    rows = re.findall("<div[^>]*>((?:<span[^>]*width:3.2em[^>]*>[^<]*</span>)+)</div>", html)
+    assert "3 × 3<div" in html and [row.count("<span") for row in rows] == [3, 3, 3]
 
 
 @pytest.mark.parametrize("thing", [None, 3, "to_image", np.zeros(3), lambda: 0, len, int])

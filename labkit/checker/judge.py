@@ -142,7 +142,7 @@ def _example(trial: Trial, found: Finding) -> Example | None:
         results["yours"] = outcome.value
         for name in failure.changed:
             results[f"{name} afterwards"] = outcome.arguments[exercise.parameters.index(name)]
-    # Where a loop was stopped is chance.
-    facts = "" if outcome.endless else facts_of(trial.function, failure)
+    raised = outcome.error is not None and not outcome.endless  # where a loop stops is chance
+    facts = facts_of(trial.function, failure) if raised or found.is_open else ""
     inputs = dict(zip(exercise.parameters, failure.case, strict=False))
     return Example(inputs, results, facts, outcome.printed, exercise.images)

@@ -83,10 +83,10 @@ def as_html(value: Any, as_image: bool) -> str:
 
 def _grid(image: Array, shades: Array) -> str:
     """Rows of cells. Not a CSS grid, whose style is removed from an exported page."""
-    style = "display:inline-block;width:3.2em;text-align:center;border:1px solid #999"
+    cell = "display:inline-block;width:3.2em;text-align:center;outline:1px solid #999"
     rows = (
         "".join(
-            f'<span style="{style};background-color:rgb({shade},{shade},{shade});'
+            f'<span style="{cell};background-color:rgb({shade},{shade},{shade});'
             f'color:{"#000" if shade > 120 else "#fff"}">{round(value, 2):.4g}</span>'
             for value, shade in zip(*row, strict=True)
         )

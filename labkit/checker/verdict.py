@@ -80,11 +80,11 @@ class Verdict:
                 body += _verbatim(prose(example.error))
             body += '<div style="margin-top:.6em">The smallest input that shows it:</div>'
             for values in (example.inputs, example.results):
-                cells = "".join(
+                cells = "&emsp;&emsp;".join(  # an exported page loses the style `gap`
                     f"<div><b>{escape(name)}</b>{as_html(value, example.images)}</div>"
                     for name, value in values.items()
                 )
-                style = "display:flex;flex-wrap:wrap;gap:.4em 2em;margin-top:.4em"
+                style = "display:flex;flex-wrap:wrap;row-gap:.4em;margin-top:.4em"
                 body += f'<div style="{style}">{cells}</div>'
             if example.printed:
                 body += f"<b>It printed</b>{_verbatim(escape(example.printed))}"

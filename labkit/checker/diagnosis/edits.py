@@ -24,7 +24,7 @@ def titles() -> dict[str, str]:
         "brackets": "The brackets are in the wrong place.",
         "wrong-axis": "A step works along the wrong axis.",
         "wrong-size": "The wrong size is used.",
-        "off-by-one": "A limit is wrong. `range(a, b)` and the slice `a:b` stop just before `b`.",
+        "off-by-one": "A limit is wrong. `range(a, b)` and `a:b` include `a`, and leave out `b`.",
         "wrong-operator": "An operator is wrong.",
         "wrong-function": "The wrong function is called.",
         "transpose": "A matrix is the wrong way round.",

@@ -16,6 +16,7 @@ class Finding(NamedTuple):
 
     mistake: Mistake
     failure: Attempt | None
+    is_open: bool = False  # no cause was found, so the function's variables may help
 
 
 def finding(name: str, title: str, details: str, failure: Attempt | None) -> Finding:

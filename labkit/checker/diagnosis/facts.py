@@ -49,7 +49,7 @@ def describe(code: str, value: Any, brief: bool = False) -> str:
         if value and not np.isscalar(value[0]) and code.count("[0]") < 2:
             end = ". " + describe(f"{code}[0]", value[0], brief)
         return f"`{code}` is a {kind} of length {len(value)}{end}"
-    return f"`{code}` is of type {kind}{end}"
+    return f"`{code}` is of type {kind}." if end == "." else f"`{code}` is {text} ({kind})."
 
 
 def facts_of(function: Function, failure: Attempt) -> str:
@@ -101,7 +101,11 @@ def _variables_at_the_end(function: Function, failure: Attempt) -> str:
         for name, value in (frames[0].f_locals.items() if code and frames else ())
         if name not in (*code.co_varnames[: code.co_argcount], "_") and is_data(value)  # type: ignore
     ]
-    return "\n".join(["When your function returns:", *facts[:10]]) if facts else ""
+    return (
+        "\n".join(["On the input below, your variables end as follows:", *facts[:10]])
+        if facts
+        else ""
+    )
 
 
 def _traced(function: Function, failure: Attempt, trace: Any) -> BaseException | None:

@@ -31,7 +31,7 @@ def related_result(trial: Trial) -> Finding | None:
     for name, change, sentence in _changes(wrong) if len(theirs) == len(ours) else ():
         pairs = (change(found, right) for found, right in zip(theirs, ours, strict=True))
         if all(a.shape == b.shape and close(a, b, trial.exercise.tolerance) for a, b in pairs):
-            return finding(name, sentence, "", wrong[0])
+            return finding(name, sentence, "", wrong[0])._replace(is_open=True)
     return None
 
 
@@ -87,7 +87,7 @@ def difference(trial: Trial, failure: Attempt) -> Finding:
         i = next(i for i, part in enumerate(ours) if not close(theirs[i], part, exercise.tolerance))
         said = [f"Look at part {i + 1} of its {len(ours)} parts."]
     said += [*_about_the_code(trial), f"For help, run `hint({exercise.name})`."]
-    return finding(name, title, " ".join(said), failure)
+    return finding(name, title, " ".join(said), failure)._replace(is_open=True)
 
 
 def _about_the_code(trial: Trial) -> Iterator[str]:
