@@ -42,7 +42,8 @@ def check(function: Function) -> Verdict:
         exercise = _exercise_of(function, sys._getframe(1))
     except ValueError as error:
         return Verdict("check", Status.NOT_ATTEMPTED, str(error))
-    return _check(exercise, function)
+    _last_checked[exercise.name] = function
+    return examine(exercise, function)
 
 
 def hint(function: Function) -> RichText:
@@ -73,8 +74,8 @@ def use(function: Function) -> Function:
     exercise = _exercise_of(function, sys._getframe(1))
     if exercise.coursework:
         raise ValueError(f"{exercise.name} is coursework, so `use` has no model answer for it.")
-    function = students_own(function)
-    verdict = _check(exercise, function)
+    _last_checked[exercise.name] = function = students_own(function)
+    verdict = examine(exercise, function)
     if not verdict.passed:
         print(f"Using the model answer for {exercise.name}: yours is {verdict.status.words}.")
         chosen = exercise.model
@@ -126,11 +127,6 @@ def progress(without: Container[str] = ()) -> RichText:
     body = "".join(f"<div>{escape(line)}</div>" for line in lines)
     color = Status.RIGHT.color if n_right == len(verdicts) else BLUE
     return RichText("\n".join([headline, *lines]), card(headline, body, color))
-
-
-def _check(exercise: Exercise, function: Function) -> Verdict:
-    _last_checked[exercise.name] = function
-    return examine(exercise, function)
 
 
 def _progress_line(verdict: Verdict) -> str:
