@@ -1,0 +1,55 @@
+"""All the questions on a selection, and the eight that make a sitting."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from labkit.checker.registry import all_exercises
+from labkit_tools.lessons import is_coursework
+from labkit_tools.quiz.by_hand import by_hand
+from labkit_tools.quiz.question import Question, hardest_to_guess
+from labkit_tools.quiz.slips import find_the_slip
+from labkit_tools.selection import Selection
+
+SITTING = ["predict", "hand", "slip", "predict", "hand", "slip", "predict", "hand"]  # 15 minutes
+
+
+class Topic(NamedTuple):
+    lesson: str  # its title
+    kind: str  # one of SITTING
+    exercise: str  # "" for a lesson's ideas
+    variants: list[Question]
+
+
+def topics(selection: Selection, random: np.random.Generator) -> Iterator[Topic]:
+    tallies = {"hand": np.zeros((3, 4)), "slip": np.zeros((3, 4))}
+    for source in (s for s in selection.sources if s.stem[:2] != "00" and not is_coursework(s)):
+        text = source.read_text("utf-8")
+        title = re.findall(r"^# (.+)", text, re.MULTILINE)[0]
+        if (file := source.with_suffix(".quiz.toml")).exists():
+            tables = tomllib.loads(file.read_text("utf-8"))["question"]
+            ideas = [
+                Question(t["ask"], [t["right"], *t["wrong"]], [""] * 4, t["why"]) for t in tables
+            ]
+            yield Topic(title, "predict", "", ideas)
+        required = [each for each in text.split("\n## ") if not re.match(r".*\(optional\)", each)]
+        names = re.findall(r"^# exercise: (\w+)", "".join(required), re.MULTILINE)
+        for exercise in (all_exercises()[name] for name in names if name not in selection.skipped):
+            for kind, make in [("hand", by_hand), ("slip", find_the_slip)]:
+                made = [] if exercise.many_answers else list(make(exercise, random))
+                if len({each.ask for each in made}) >= 4:  # with fewer, neighbours would share one
+                    yield Topic(title, kind, exercise.name, hardest_to_guess(made, tallies[kind]))
+
+
+def sitting(bank: list[Topic], random: np.random.Generator) -> list[Topic]:
+    """A topic for each question, spread over the lessons. Only a lesson's ideas can come twice."""
+    chosen: list[Topic] = []
+    for kind in SITTING:
+        lessons, used = [t.lesson for t in chosen], {t.exercise for t in chosen if t.exercise}
+        free = [t for t in bank if t.exercise not in used and chosen.count(t) < len(t.variants)]
+        free.sort(key=lambda t: (t.kind != kind, lessons.count(t.lesson), random.random()))
+        chosen += free[:1]
+    return sorted(chosen, key=bank.index)

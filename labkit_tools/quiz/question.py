@@ -1,0 +1,36 @@
+"""A multiple-choice question, and how to choose questions that cannot be guessed."""
+
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+import numpy as np
+
+VARIANTS = 8  # of each question on an exercise
+
+
+class Question(NamedTuple):
+    ask: str  # Markdown, like the rest
+    choices: list[str]  # the right one first
+    feedback: list[str]  # for each choice
+    why: str = ""
+    sizes: tuple[float, ...] = (0, 0, 0, 0)  # the sum of each choice's numbers
+
+
+def hardest_to_guess(candidates: list[Question], tally: np.ndarray) -> list[Question]:
+    """Variants that keep even the `tally` of the right choice's `_places`, which they update."""
+    left, chosen = [(each, _places(each) - 1 / 4) for each in candidates], list[Question]()
+    while left and len(chosen) < VARIANTS:
+        best, places = min(left, key=lambda pair: np.sum((tally + pair[1]) ** 2))
+        tally += places
+        chosen.append(best)
+        left = [pair for pair in left if pair[0].ask != best.ask]
+    return chosen
+
+
+def _places(question: Question) -> np.ndarray:
+    """(3, 4): which place the right choice has by length, by size and by likeness to the others."""
+    texts = question.choices
+    likeness = [sum(SequenceMatcher(None, a, b).ratio() for b in texts) for a in texts]
+    clues = np.array([list(map(len, texts)), question.sizes, likeness])
+    places = np.sort(clues) == clues[:, :1]
+    return places / places.sum(axis=1, keepdims=True)
