@@ -116,6 +116,18 @@ def _parser() -> argparse.ArgumentParser:
     )
     collect.set_defaults(run=_collect)
 
+    quiz = commands.add_parser("quiz", help="write a closed-book quiz, for Moodle or for paper")
+    quiz.add_argument("selection", nargs="+", help="lab1, lab2, notebooks' numbers or a plan file")
+    quiz.add_argument(
+        "--output", type=Path, required=True, metavar="FILE", help=".xml: Moodle; .html: paper"
+    )
+    quiz.add_argument(
+        "--skip", metavar="NAME", nargs="+", action="extend", default=[], help="exercises"
+    )
+    quiz.add_argument("--seed", type=int, help="make the same quiz again; default: a new one")
+    quiz.add_argument("--versions", type=int, default=4, help="how many on paper; default 4")
+    quiz.set_defaults(run=_quiz)
+
     demo = commands.add_parser(
         "demo",
         help="show a lesson's explorers and key figures on a projector",
@@ -213,6 +225,14 @@ def _collect(options: argparse.Namespace) -> None:
     from labkit_tools.class_data.command import collect
 
     collect(options.photos.expanduser(), options.output.expanduser(), options.leave_out)
+
+
+def _quiz(options: argparse.Namespace) -> None:
+    from labkit_tools.quiz.command import quiz
+    from labkit_tools.selection import select
+
+    selection = select(options.selection, options.skip)
+    quiz(selection, options.output.expanduser(), options.seed, options.versions)
 
 
 def _demo(options: argparse.Namespace) -> None:
