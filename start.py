@@ -22,7 +22,7 @@ import subprocess
 import venv
 from pathlib import Path
 
-EXTRAS_FOR = {"test": ["test"], "build": ["test"], "demo": ["demo"], "site": ["site"]}
+EXTRAS_FOR = {"test": ["test"], "demo": ["demo"], "site": ["site"]}
 
 course = Path(__file__).resolve().parent
 environment = course.joinpath(".venv")

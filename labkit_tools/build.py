@@ -8,10 +8,10 @@ from nbformat import NotebookNode
 
 from labkit._engine.display import WIDGET_VIEW
 from labkit.checker.verdict import Status
-from labkit_tools.editions import edition
+from labkit_tools.editions import as_file, edition
 from labkit_tools.fingerprint import was_edited
 from labkit_tools.kernels import run_notebook
-from labkit_tools.lessons import clean_edition, solved_edition
+from labkit_tools.lessons import solved_edition
 from labkit_tools.workspace import write_beside
 
 
@@ -20,16 +20,12 @@ def build_lesson(source: Path) -> None:
     notebooks, name = source.parent.parent, f"{source.stem}.ipynb"
     solution = _executed(edition(source, solved=True), name)
     student = edition(source, solved=False)
-    for notebook, target in [
-        (student, notebooks / name),
-        (student, clean_edition(source)),
-        (solution, solved_edition(source)),
-    ]:
+    for notebook, target in [(student, notebooks / name), (solution, solved_edition(source))]:
         if target.exists() and was_edited(target.read_bytes()):
             kept = write_beside(notebooks.parent / "my-work" / name, target.read_bytes(), "edited")
             print(f"Somebody has typed in {target}. That version is kept as {kept}.")
         target.parent.mkdir(exist_ok=True)
-        target.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+        target.write_bytes(as_file(notebook))
 
 
 def _executed(notebook: NotebookNode, name: str) -> NotebookNode:

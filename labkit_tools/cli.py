@@ -6,10 +6,9 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from labkit._engine.paths import NOTEBOOKS
-from labkit_tools.glossary import GLOSSARY, put_glossary
-from labkit_tools.lessons import SOURCES, clean_edition, find_lesson, lesson_files
-from labkit_tools.workspace import write_beside, write_missing
+from labkit._engine.paths import NOTEBOOKS, SOURCES
+from labkit_tools.copying import copy_notebooks
+from labkit_tools.lessons import GLOSSARY, find_lesson, find_name, lesson_files, lesson_names
 
 DEFAULT_FOLDER = Path("my-work")
 JUPYTER_DEFAULTS = Path(__file__).parent / "templates" / "jupyter"  # no question about news
@@ -25,6 +24,9 @@ def main(argv: list[str] | None = None) -> int:
         print(f"labkit: {error}", file=sys.stderr)
         return 1
     except ModuleNotFoundError as error:
+        if str(error.name).startswith("labkit_tools"):
+            print(f"labkit: a handout does not have the command {argv[0]}.", file=sys.stderr)
+            return 1
         print(
             f"labkit: this command needs the package {error.name}. In the course's folder, run "
             f"`python start.py {argv[0]} ...`, which installs it.",
@@ -66,6 +68,14 @@ def _parser() -> argparse.ArgumentParser:
         help="begin each copy with a cell that installs the course from this URL, for Colab",
     )
     copy.set_defaults(run=_copy)
+
+    handout = commands.add_parser("handout", help="write the zip file that students get")
+    _add_selection(handout)
+    handout.add_argument("--output", type=Path, required=True, metavar="FILE.zip")
+    handout.add_argument(
+        "--install-from", metavar="URL", help="where the zip will be: also write notebooks for Colab"
+    )
+    handout.set_defaults(run=_handout)
 
     grade = commands.add_parser("grade", help="mark a folder of notebooks, with feedback pages")
     grade.add_argument("source", type=Path, help="a folder, a zip file or one notebook")
@@ -148,6 +158,23 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _add_selection(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "selection",
+        nargs="+",
+        metavar="SELECTION",
+        help="lab1, lab2, a plan's file, or notebooks' numbers such as 01 02",
+    )
+    command.add_argument(
+        "--skip",
+        metavar="NAME",
+        nargs="+",
+        action="extend",
+        default=[],
+        help="exercises that students are not asked to do",
+    )
+
+
 def _lab(options: argparse.Namespace) -> None:
     from jupyterlab.labapp import LabApp
 
@@ -155,16 +182,11 @@ def _lab(options: argparse.Namespace) -> None:
 
     _refuse_old_widgets()
     folder = options.folder.expanduser().resolve()
-    lessons = _clean_lessons(folder)
-    for path in write_missing(lessons):
-        shipped = NOTEBOOKS / path.name
-        if shipped.exists() and shipped.read_bytes() != lessons[path]:
-            print(f"{shipped} has been changed. If that is your work, copy it to {folder}.")
-    _put_glossaries(folder)
+    copy_notebooks(folder)
     print(f"Your notebooks are in {folder}")
     settings = [
         f"--ServerApp.root_dir={folder}",
-        f"--LabApp.default_url=/lab/tree/{min(lessons).name}",
+        f"--LabApp.default_url=/lab/tree/{lesson_names()[0]}.ipynb",
         kernels.SERVER_OPTION,
         *export.SERVER_OPTIONS,
     ]
@@ -175,35 +197,20 @@ def _lab(options: argparse.Namespace) -> None:
 
 def _copy(options: argparse.Namespace) -> None:
     folder = options.folder.expanduser()
-    lessons = _clean_lessons(folder, options.fresh)
-    solved = lesson_files(NOTEBOOKS / "solutions") if options.solutions else []
-    solutions = {folder / "solutions" / path.name: path.read_bytes() for path in solved}
-    if (url := options.install_from) is not None:
-        from labkit_tools.install_cell import with_install_cell
-
-        for files in (lessons, solutions):
-            files.update({path: with_install_cell(content, url) for path, content in files.items()})
-    if options.fresh:
-        written = [write_beside(path, content, "fresh") for path, content in lessons.items()]
-    else:
-        written = write_missing(lessons)
-    written += write_missing(solutions) + _put_glossaries(folder)
+    had_lessons = not options.fresh and lesson_files(folder)
+    written = copy_notebooks(folder, options.fresh, options.solutions, options.install_from)
     nothing_new = f"{folder} has every lesson already. --fresh 03 adds a clean copy of one."
     print("\n".join(f"Wrote {path}" for path in written) or nothing_new)
-    if url and not options.fresh and lessons.keys() - written:
+    if options.install_from and had_lessons:
         print("No install cell was added to the lessons that were there. Use an empty folder.")
 
 
-def _clean_lessons(folder: Path, only: str | None = None) -> dict[Path, bytes]:
-    """Each lesson's place in `folder`, and its content with nothing typed in."""
-    sources = [find_lesson(only, SOURCES, ".md")] if only else lesson_files(SOURCES, ".md")
-    return {folder / f"{each.stem}.ipynb": clean_edition(each).read_bytes() for each in sources}
+def _handout(options: argparse.Namespace) -> None:
+    from labkit_tools.handout import write_handout
+    from labkit_tools.selection import select
 
-
-def _put_glossaries(folder: Path) -> list[Path]:
-    """One beside the lessons, and one beside the solved lessons if they were ever copied."""
-    places = [place for place in (folder, folder / "solutions") if lesson_files(place)]
-    return [path for place in places for path in put_glossary(place)]
+    selection = select(options.selection, options.skip)
+    write_handout(selection, options.output.expanduser(), options.install_from)
 
 
 def _grade(options: argparse.Namespace) -> None:
@@ -262,10 +269,7 @@ def _site(options: argparse.Namespace) -> None:
 def _build(options: argparse.Namespace) -> None:
     from labkit_tools.build import build_lesson
 
-    chosen = [
-        GLOSSARY if Path(name).stem == GLOSSARY.stem else find_lesson(name, SOURCES, ".md")
-        for name in options.lessons
-    ]
-    for source in chosen or [*lesson_files(SOURCES, ".md"), GLOSSARY]:
-        build_lesson(source)
-        print(f"Built {source.stem}")
+    names = [*lesson_names(), GLOSSARY]
+    for name in [find_name(wanted, names) for wanted in options.lessons] or names:
+        build_lesson(SOURCES / f"{name}.md")
+        print(f"Built {name}")

@@ -2,20 +2,24 @@
 
 import ast
 import inspect
+import json
 import re
+from collections.abc import Container
 from pathlib import Path
 
 import jupytext
+import nbformat
 from nbformat import NotebookNode, v4
 
 from labkit.checker.declaration import Exercise
-from labkit.checker.registry import all_exercises
+from labkit.checker.registry import all_exercises, marked_exercises
 from labkit_tools.coursework import HOW_TO_WRITE, STUB, fit_to_edition
 from labkit_tools.fingerprint import fingerprint
 
 EXERCISE_MARK = re.compile(r"# exercise: (\w+)")
 PASTE_MARK = re.compile(r"^# paste: (.+)", re.M)
 STUB_BODY = f"    {STUB}"
+SUPPLIED = "# Your instructor has solved this exercise for you. Read it, and run the cell."
 COMPARED_BY_NBVAL = "nbval-check-output"
 DEMO_CUES = ("ask", "hide")
 # A paragraph leaves a gap below it and a fold leaves none, so a fold would seem to belong to the
@@ -28,9 +32,12 @@ METADATA = {
 }
 
 
-def edition(source: Path, solved: bool) -> NotebookNode:
-    """The notebook for `source`, with model answers if `solved` and with stubs otherwise."""
-    cells = []
+def edition(source: Path, solved: bool, supplied: Container[str] = ()) -> NotebookNode:
+    """The notebook for `source`, with model answers if `solved` and with stubs otherwise.
+
+    The `supplied` exercises have their model answers in either case, and do not count.
+    """
+    cells, asked = [], set()
     for cell in jupytext.read(source, fmt="md").cells:
         fit_to_edition(cell, solved)
         tags = cell.metadata.tags
@@ -39,7 +46,12 @@ def edition(source: Path, solved: bool) -> NotebookNode:
         if cell.cell_type == "code" and (mark := EXERCISE_MARK.fullmatch(cell.source.strip())):
             if mark[1] not in all_exercises():
                 raise ValueError(f"{source.name}: {source.stem}.py declares no {mark[1]!r}.")
-            cells.append(v4.new_code_cell(exercise_code(all_exercises()[mark[1]], solved)))
+            code = exercise_code(all_exercises()[mark[1]], solved or mark[1] in supplied)
+            if mark[1] in supplied:
+                code = f"{SUPPLIED}\n{code}"
+            else:
+                asked.add(mark[1])
+            cells.append(v4.new_code_cell(code))
             cell, tags = v4.new_code_cell(f"check({mark[1]})"), ["headline"]
         if cell.cell_type == "markdown":
             cell.source = FOLD_AFTER_TEXT.sub(FOLD_NEAR_ITS_QUESTION, cell.source)
@@ -55,12 +67,20 @@ def edition(source: Path, solved: bool) -> NotebookNode:
         cues = {key: cell.metadata[key] for key in DEMO_CUES if solved and key in cell.metadata}
         cell.metadata = NotebookNode(cues | ({"tags": tags} if tags else {}))
         cells.append(cell)
+    declared = [name for name, each in marked_exercises().items() if each.lesson == source.stem[:2]]
+    left_out = [name for name in declared if name not in asked]
     for number, cell in enumerate(cells):
+        if left_out and cell.source == "progress()":  # marking reads this line too
+            cell.source = f"progress(without={json.dumps(left_out)})"
         cell.id = f"cell-{number}"
         cell.metadata.deletable = False
     notebook = v4.new_notebook(cells=cells, metadata=METADATA)
     notebook.metadata.labkit = {"fingerprint": fingerprint(notebook)}
     return notebook
+
+
+def as_file(notebook: NotebookNode) -> bytes:
+    return f"{nbformat.writes(notebook)}\n".encode()
 
 
 def _model_answers(mark: re.Match[str]) -> str:

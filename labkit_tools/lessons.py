@@ -1,15 +1,33 @@
-"""Finding lessons by their number."""
+"""Finding the notebooks. The whole course makes them from sources; a handout holds them ready."""
 
 import re
 from pathlib import Path
 
-from labkit._engine.paths import SOURCES
+from labkit._engine.paths import NOTEBOOKS, SOURCES
+
+GLOSSARY = "glossary"
+# Not as .ipynb files, so that nobody opens one and types in it.
+HANDED_OUT = NOTEBOOKS / "handed-out"
+
+
+def lesson_names() -> list[str]:
+    """Such as "03_pca", in order. "03_pca copy" is not one."""
+    files = [*SOURCES.glob("*.md"), *HANDED_OUT.glob("*.json")]
+    return sorted({file.stem for file in files if re.fullmatch(r"\d\d_\w+", file.stem)})
 
 
 def lesson_files(folder: Path, suffix: str = ".ipynb") -> list[Path]:
-    """The lessons in `folder`, in order. A lesson has a source: "03_pca-Copy1" is not one."""
-    names = [file.stem for file in SOURCES.glob("*.md") if re.fullmatch(r"\d\d_\w+", file.stem)]
-    return sorted(filter(Path.exists, (folder / f"{name}{suffix}" for name in names)))
+    """The lessons in `folder`, in order."""
+    return list(filter(Path.exists, (folder / f"{name}{suffix}" for name in lesson_names())))
+
+
+def student_edition(name: str) -> bytes:
+    """A lesson or the glossary with nothing typed in, whatever was done to notebooks/*.ipynb."""
+    if not (source := SOURCES / f"{name}.md").exists():
+        return (HANDED_OUT / f"{name}.json").read_bytes()
+    from labkit_tools.editions import as_file, edition  # a handout does not have this module
+
+    return as_file(edition(source, solved=False))
 
 
 def is_coursework(source: Path) -> bool:
@@ -23,16 +41,14 @@ def solved_edition(source: Path) -> Path:
     return source.parent.parent / folder / f"{source.stem}.ipynb"
 
 
-def clean_edition(source: Path) -> Path:
-    """The student edition of `source` once more, as a file that nobody opens and types in."""
-    return source.parent / "clean" / f"{source.stem}.json"
+def find_name(wanted: str, names: list[str]) -> str:
+    """The one of `names` that `wanted` means: "3", "03", "03_pca" or "03_pca.ipynb"."""
+    for name in names:
+        if Path(wanted).stem.zfill(2).lower() in (name[:2], name):
+            return name
+    raise ValueError(f"There is no lesson {wanted!r}. Give the number of one of: {', '.join(names)}.")
 
 
 def find_lesson(wanted: str, folder: Path, suffix: str = ".ipynb") -> Path:
-    """The lesson that `wanted` names: "3", "03", "03_pca" or "03_pca.ipynb"."""
-    lessons = lesson_files(folder, suffix)
-    for lesson in lessons:
-        if Path(wanted).stem.zfill(2).lower() in (lesson.stem[:2], lesson.stem):
-            return lesson
-    names = ", ".join(lesson.stem for lesson in lessons)
-    raise ValueError(f"There is no lesson {wanted!r}. Give the number of one of: {names}.")
+    names = [path.stem for path in lesson_files(folder, suffix)]
+    return folder / f"{find_name(wanted, names)}{suffix}"

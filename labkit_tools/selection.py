@@ -33,10 +33,10 @@ def select(words: Sequence[str], skip: Sequence[str] = ()) -> Selection:
     """Each of `words` is a notebook's number, the name of one of the course's plans, or a file."""
     selection = Selection(skipped=[name for word in skip for name in _words(word)])
     for word in words:
-        if plan := next(filter(Path.is_file, [PLANS / f"{word.lower()}.txt", Path(word)]), None):
-            if plan.suffix != ".ipynb":
-                _read_plan(plan, selection)
-                continue
+        plan = next(filter(Path.is_file, [PLANS / f"{word.lower()}.txt", Path(word)]), None)
+        if plan and plan.suffix not in (".ipynb", ".md"):
+            _read_plan(plan, selection)
+            continue
         if not re.match(r"\d", Path(word).name):
             plans = ", ".join(sorted(path.stem for path in PLANS.glob("*.txt")))
             raise ValueError(f"{word!r} is no notebook's number, no file and none of {plans}.")

@@ -15,8 +15,7 @@ from sphinx.cmd.build import build_main
 import labkit
 import labkit.project
 from labkit._engine.paths import COURSE, DATA, NOTEBOOKS
-from labkit_tools import glossary
-from labkit_tools.lessons import clean_edition, lesson_files
+from labkit_tools.lessons import GLOSSARY, lesson_files, student_edition
 from labkit_tools.solved import saved_html, shows_a_widget
 
 TEMPLATE = Path(__file__).parent / "templates" / "sphinx"
@@ -76,7 +75,7 @@ def _gather(source: Path) -> None:
     shutil.copyfile(DATA / "README.md", source / "data" / "README.md")
     shutil.copyfile(TEMPLATE / "index.md", source / "index.md")
     (source / "reference.rst").write_text(_reference(), encoding="utf-8")
-    shutil.copyfile(clean_edition(glossary.GLOSSARY), source / "notebooks" / glossary.NOTEBOOK_NAME)
+    (source / "notebooks" / f"{GLOSSARY}.ipynb").write_bytes(student_edition(GLOSSARY))
     for lesson in lesson_files(NOTEBOOKS / "solutions"):
         page = _for_reading(nbformat.read(lesson, as_version=4))
         nbformat.write(page, source / "notebooks" / lesson.name)

@@ -5,7 +5,6 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from labkit_tools import glossary
 from labkit_tools.grading.students import NOTEBOOK_SUFFIX, platform_name, student_of
 from labkit_tools.grading.submissions import Submission, read_submission
 from labkit_tools.handed_in import Finder, distinct_name
@@ -58,7 +57,7 @@ def _without_a_notebook(others: list[str], notebooks: list[str]) -> list[Submiss
 
 def _is_glossary(submission: Submission) -> bool:
     """It comes along when a student hands in a whole folder. With code in it, it may be work."""
-    named_so = submission.file.rpartition("/")[2] == glossary.NOTEBOOK_NAME
+    named_so = submission.file.rpartition("/")[2] == "glossary.ipynb"
     return named_so and not (submission.problem or any(submission.cells))
 
 

@@ -10,19 +10,17 @@ import numpy as np
 
 import labkit
 from labkit._engine import Array
-from labkit._engine.paths import SOURCES
 from labkit.reading.refusals import NoSuchColumn
 from labkit_tools.grading.results import Score
 from labkit_tools.grading.running import Run
 from labkit_tools.grading.submissions import Submission, read_submission
 from labkit_tools.grading.supervisor import KernelLost
-from labkit_tools.lessons import clean_edition
+from labkit_tools.lessons import student_edition
 
 FUNCTION = "recognize"
 TRAINING_FILE = "train.csv"
 LARGEST_TRAINING_FILE = 60_000_000  # bytes
 MOST_HIDDEN = 50_000  # digits: their predictions must fit in one message
-PROJECT_SOURCE = SOURCES / "11_project.md"
 
 STARTER = "it is the starter, unchanged, so it is not ranked"
 MISSING = "it has not been written, or its cell has an error"
@@ -90,7 +88,7 @@ def read_contest(hidden: Path) -> Contest:
 
 def starter() -> Submission:
     """The project as it is handed out."""
-    return read_submission("starter", clean_edition(PROJECT_SOURCE).read_bytes())
+    return read_submission("starter", student_edition("11_project"))
 
 
 def _digits(path: Path) -> tuple[Array, Array]:
