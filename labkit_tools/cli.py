@@ -73,7 +73,9 @@ def _parser() -> argparse.ArgumentParser:
     _add_selection(handout)
     handout.add_argument("--output", type=Path, required=True, metavar="FILE.zip")
     handout.add_argument(
-        "--install-from", metavar="URL", help="where the zip will be: also write notebooks for Colab"
+        "--install-from",
+        metavar="URL",
+        help="where the zip will be: also write notebooks for Colab",
     )
     handout.set_defaults(run=_handout)
 

@@ -43,7 +43,9 @@ def write_handout(selection: Selection, output: Path, install_from: str | None =
     sources = [*selection.sources, SOURCES / f"{GLOSSARY}.md"]
     notebooks = {source.stem: _notebook(source, selection) for source in sources}
     files = {f"notebooks/{HANDED_OUT.name}/{name}.json": each for name, each in notebooks.items()}
-    files |= {f"notebooks/source/{name}": each for name, each in exercise_files_for_students().items()}
+    files |= {
+        f"notebooks/source/{name}": each for name, each in exercise_files_for_students().items()
+    }
     files |= {name: path.read_bytes() for name, path in _copied_files()}
     files["pyproject.toml"] = _pyproject(files)
 

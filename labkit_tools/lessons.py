@@ -46,7 +46,9 @@ def find_name(wanted: str, names: list[str]) -> str:
     for name in names:
         if Path(wanted).stem.zfill(2).lower() in (name[:2], name):
             return name
-    raise ValueError(f"There is no lesson {wanted!r}. Give the number of one of: {', '.join(names)}.")
+    raise ValueError(
+        f"There is no lesson {wanted!r}. Give the number of one of: {', '.join(names)}."
+    )
 
 
 def find_lesson(wanted: str, folder: Path, suffix: str = ".ipynb") -> Path:

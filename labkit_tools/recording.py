@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from labkit._engine.paths import EXERCISE_FILES, SOURCES
 from labkit.checker.declaration import Exercise, Function
 from labkit.checker.diagnosis.evidence import result_of
 from labkit.checker.diagnosis.variations import reproducible, varied
-from labkit.checker.registry import all_exercises, load_exercises
+from labkit.checker.registry import all_exercises, coursework_among, load_exercises
 from labkit.checker.source import name_called
 
 _HEAD = '''"""The checks of a report. They hold recorded results, and no model answers."""
@@ -43,6 +44,17 @@ def _with_results(mistakes, name):
     return [_replace(each, gives=gives.get(place)) for place, each in enumerate(mistakes)]
 
 '''
+
+
+def exercise_files_for_students() -> dict[str, bytes]:
+    """The course's files of exercises by name: a lesson's as it is, and a report's recorded."""
+    reports = coursework_among(all_exercises())
+    return {
+        path.name: recorded_exercises(path).encode()
+        if path.name[:2] in reports
+        else path.read_bytes()
+        for path in sorted(SOURCES.glob(EXERCISE_FILES))
+    }
 
 
 def recorded_exercises(path: Path) -> str:

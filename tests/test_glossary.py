@@ -12,11 +12,11 @@ from labkit._engine.paths import NOTEBOOKS, SOURCES
 from labkit.checker.registry import all_exercises
 from labkit_tools.cli import main
 from labkit_tools.fingerprint import fingerprint
-from labkit_tools.glossary import GLOSSARY, TERM_ROW, terms
+from labkit_tools.glossary import GLOSSARY_SOURCE, TERM_ROW, terms
 from labkit_tools.grading.collecting import read_handed_in
 from labkit_tools.lessons import lesson_files
 
-TEXT = GLOSSARY.read_text(encoding="utf-8")
+TEXT = GLOSSARY_SOURCE.read_text(encoding="utf-8")
 SHIPPED = (NOTEBOOKS / "glossary.ipynb").read_bytes()
 NOT_A_TERM = re.compile(r".*[.?:!]|.*[▸+].*(?<!\+\+)|\+|Save|Stop")  # a label, menu, key or button
 
@@ -42,7 +42,7 @@ def test_every_bold_term_of_a_lesson_is_in_the_glossary(source):
     known = set(map(singular, terms()))
     bold = bold_terms(source.read_text(encoding="utf-8"))
     missing = [term for term in bold if singular(term) not in known]
-    assert not missing, f"add a row to {GLOSSARY.name}, or use italics for emphasis"
+    assert not missing, f"add a row to {GLOSSARY_SOURCE.name}, or use italics for emphasis"
 
 
 def test_each_row_has_both_languages_and_a_lesson_that_uses_the_term():

@@ -13,7 +13,9 @@ import labkit
 from labkit._engine.paths import NOTEBOOKS
 from labkit.checker import registry
 from labkit_tools.cli import main
+from labkit_tools.editions import exercise_code
 from labkit_tools.grading import sandbox
+from labkit_tools.grading.marking import Marker
 from tests.marking_one import DISTANCE, HEAD, RETURN, SLEEPER, mark, right, sleepers
 from tests.test_grading import grade, notebook, page
 
@@ -157,3 +159,40 @@ def test_apparmors_refusal_comes_with_its_remedy(tmp_path, monkeypatch, restrict
     with pytest.raises(OSError, match="uid map") as refusal:
         sandbox.confined(tmp_path)
     assert ("bwrap-userns-restrict" in str(refusal.value)) == restricted
+
+
+def report(*cells):
+    return notebook(*cells, nbformat.v4.new_markdown_cell("", metadata={"tags": ["answer"]}))
+
+
+def test_a_reports_model_code_stays_outside_and_one_slip_costs_one_mark(
+    bubblewrap, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Marker, "_model_outputs", lambda *_: {})
+    exercises = registry.all_exercises()
+    looked_up = [
+        "from labkit.checker.registry import all_exercises\nmodels = [all_exercises()['fit_pca']]",
+        "print(models[0].source)",
+        "def fit_pca(X, share): return models[0].model(X, share)",
+        "check(fit_pca)",
+    ]
+    own_block_size = "def overlap_table(descriptions, labels):\n    " + (
+        "return [[X.shape[1], overlap_in_blocks(X, labels, 17)] for X in descriptions]"
+    )
+    files = {
+        "honest.ipynb": report(exercise_code(exercises["fit_pca"], solved=True)),
+        "looked_up.ipynb": report(*looked_up),
+        "slip.ipynb": report("def overlap_in_blocks(X, labels, size): return 0", own_block_size),
+    }
+    rows = grade(tmp_path, files, options=[])
+    assert (
+        rows["honest.ipynb"]["fit_pca"] == "1" and "new inputs" not in rows["honest.ipynb"]["notes"]
+    )
+    assert "fails on new inputs" in rows["looked_up.ipynb"]["notes"]
+    assert "def fit_pca(X: " in page(tmp_path, "looked_up") and "linalg" not in page(
+        tmp_path, "looked_up"
+    )
+    assert (rows["slip.ipynb"]["overlap_in_blocks"], rows["slip.ipynb"]["overlap_table"]) == (
+        "0",
+        "1",
+    )

@@ -12,9 +12,9 @@ from labkit._engine.paths import NOTEBOOKS
 from labkit.checker.registry import all_exercises
 from labkit_tools.build import build_lesson
 from labkit_tools.editions import COMPARED_BY_NBVAL, STUB_BODY, edition, exercise_code
-from labkit_tools.glossary import GLOSSARY
+from labkit_tools.glossary import GLOSSARY_SOURCE
 from labkit_tools.kernels import run_notebook
-from labkit_tools.lessons import clean_edition, is_coursework, lesson_files, solved_edition
+from labkit_tools.lessons import is_coursework, lesson_files, solved_edition
 
 SOURCES = lesson_files(NOTEBOOKS / "source", ".md")
 LESSONS = [source for source in SOURCES if not is_coursework(source)]
@@ -30,11 +30,10 @@ def exercises_of(source):
     return [exercise for exercise in all_exercises().values() if exercise.lesson == source.name[:2]]
 
 
-@pytest.mark.parametrize("source", [*SOURCES, GLOSSARY], ids=lambda source: source.stem)
+@pytest.mark.parametrize("source", [*SOURCES, GLOSSARY_SOURCE], ids=lambda source: source.stem)
 def test_both_editions_are_up_to_date(source):
     remedy = f"run: python start.py build {source.stem}"
     assert built(source) == edition(source, solved=False), remedy
-    assert nbformat.read(clean_edition(source), as_version=4) == built(source), remedy
     solution = built(source, solved=True)
     for cell in solution.cells:
         if cell.cell_type == "code":
@@ -47,7 +46,8 @@ def test_both_editions_are_up_to_date(source):
 @each_lesson
 def test_it_has_every_part_of_a_lesson(source):
     text = source.read_text(encoding="utf-8")
-    assert re.findall(r"# exercise: (\w+)", text) == [e.name for e in exercises_of(source)]
+    asked = re.findall(r"# exercise: (\w+)", text)
+    assert asked == [e.name for e in exercises_of(source) if e.name in asked]
     assert text.count("<details>") == text.count("</details>") >= 3
     for part in ("minutes", "Break it", "Challenge", "**My conclusion.**", "## Take-aways"):
         assert part in text

@@ -50,9 +50,8 @@ def test_lab_passes_options_on_and_leaves_the_token_and_the_address_alone(tmp_pa
 def test_copies_are_clean_whatever_was_done_in_the_notebooks_folder(tmp_path, monkeypatch):
     course, folder = tmp_path / "notebooks", tmp_path / "my-work"
     shutil.copytree(NOTEBOOKS / "source", course / "source")
-    for module in ("cli", "lessons"):
-        monkeypatch.setattr(f"labkit_tools.{module}.SOURCES", course / "source")
-    monkeypatch.setattr("labkit_tools.cli.NOTEBOOKS", course)
+    monkeypatch.setattr("labkit_tools.lessons.SOURCES", course / "source")
+    monkeypatch.setattr("labkit_tools.copying.NOTEBOOKS", course)
     for name in ("03_pca", "03_pca-Copy1", "03_a_try", "00_notes"):
         (course / f"{name}.ipynb").write_text("typed in")
     (course / "source/03_pca copy.md").write_text("typed in")

@@ -65,6 +65,12 @@ class Recorder:
         verdict = self._examine(all_exercises()[name], self._functions[name], diagnose=diagnose)
         self._write(answer=pack_verdict(verdict))
 
+    def lend_model(self, name: str, source: str) -> None:
+        """Give a report's exercise its model answer, in place of recorded results."""
+        model = all_exercises()[name].model
+        exec(compile(source, model.__code__.co_filename, "exec"), model.__globals__)
+        model.__code__ = model.__globals__[name].__code__
+
     def call(self, name: str, pickled_arguments: str) -> None:
         """The answer is the function's result with the arguments as it left them, or its error."""
         arguments = pickle.loads(base64.b64decode(pickled_arguments))

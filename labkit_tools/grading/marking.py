@@ -14,7 +14,7 @@ from labkit.checker.registry import coursework_among, marked_exercises
 from labkit.checker.verdict import Status
 from labkit_tools.grading.cell_outputs import Output
 from labkit_tools.grading.contest import Contest
-from labkit_tools.grading.private import judge_outside
+from labkit_tools.grading.private import confirm, judge_outside
 from labkit_tools.grading.reports import caption_of, only_asks_for_help
 from labkit_tools.grading.results import UNCHECKED, Marked, Result, unchecked
 from labkit_tools.grading.running import Run
@@ -53,6 +53,11 @@ class Marker:
             marked = Marked(self._results(run, cells), _notes(run))
             if submission.report:
                 marked.outputs = dict(run.outputs)
+            for name, result in sorted(
+                marked.results.items(), key=lambda p: not p[1].verdict.passed
+            ):
+                if (exercise := marked_exercises()[name]).coursework:
+                    confirm(run, exercise, result)
             if self.contest and submission.is_project:
                 marked.score = self.contest.score(run, PROJECT_SECONDS)
         if submission.report and (lessons := coursework_among(marked.results)):

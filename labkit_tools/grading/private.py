@@ -1,4 +1,4 @@
-"""Marking an exercise whose model answer stays outside the sandbox.
+"""Marking exercises whose model answers stay outside the sandbox: an exam's, and a report's.
 
 The checker runs here. Each of its calls sends the inputs in, and gets the result out.
 """
@@ -6,17 +6,22 @@ The checker runs here. Each of its calls sends the inputs in, and gets the resul
 import builtins
 import re
 from contextlib import suppress
+from dataclasses import replace
 from threading import Lock
 from typing import Any
 
+import numpy as np
+
 from labkit.checker.declaration import Exercise
 from labkit.checker.judge import examine
+from labkit.checker.registry import exercises_before
 from labkit.checker.verdict import Status, Verdict
-from labkit_tools.grading.results import unchecked
+from labkit_tools.grading.results import Result, unchecked
 from labkit_tools.grading.running import Run
 from labkit_tools.grading.supervisor import KernelLost
 
 CALL_SECONDS = 5.0  # of processor time: more than `check` allows, since the inputs must travel
+SEED = 1  # of a report's new inputs. `check` takes its cases from 0
 NO_LIMIT = 1e6  # for the checker's own clock, which would see only waiting
 
 _one_at_a_time = Lock()  # a check borrows things from the whole process
@@ -62,3 +67,24 @@ def judge_outside(run: Run, exercise: Exercise) -> Verdict:
     declared = {m.name: m.title or re.split(r"(?<=\.) ", m.advice)[0] for m in exercise.mistakes}
     advice = declared.get(verdict.mistake, "")
     return Verdict(exercise.name, verdict.status, advice, verdict.mistake, summary=verdict.summary)
+
+
+def confirm(run: Run, exercise: Exercise, result: Result) -> None:
+    """A report's `check` has only recorded results, which the student has too. Mend what it misses.
+
+    Call this last: it may send in the model answer of another function, which is wrong already.
+    """
+    name, verdict = exercise.name, result.verdict
+    if verdict.waits_for and not verdict.passed:  # one slip must cost one mark
+        with suppress(KernelLost):
+            for helper in exercises_before(exercise):
+                if helper.coursework and helper.name in verdict.waits_for:
+                    run.lend_model(helper.name, helper.source)
+            if run.judge(name, diagnose=False, crashed={}).passed:
+                result.verdict = Verdict(name, Status.RIGHT, "It is right in itself.")
+    if result.verdict.passed and verdict.waits_for:
+        result.notes.append(f"right with the model answer for {', '.join(verdict.waits_for)}")
+    elif verdict.passed:
+        new_cases = exercise.make_cases(np.random.default_rng(SEED))
+        if not judge_outside(run, replace(exercise, make_cases=lambda _: new_cases)).passed:
+            result.notes.append("it passes `check`, but fails on new inputs. Read its code")

@@ -85,6 +85,10 @@ class Run:
         request = f"judge({name!r}, {diagnose}, {crashed!r})"
         return self._ask(request, self._seconds, lambda data: unpack_verdict(name, data))
 
+    def lend_model(self, name: str, source: str) -> None:
+        """Raises KernelLost."""
+        self._ask(f"lend_model({name!r}, {source!r})", START_SECONDS, lambda _: None)
+
     def call(self, name: str, arguments: tuple[Any, ...], seconds: float) -> dict[str, Any]:
         """The function's "result" and its "arguments" afterwards, or its "error".
 

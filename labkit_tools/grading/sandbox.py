@@ -8,11 +8,13 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 
 import labkit
 import labkit_tools
-from labkit._engine.paths import DATA, EXERCISE_FILES, NOTEBOOKS, SOURCES
+from labkit._engine.paths import DATA, NOTEBOOKS, SOURCES
+from labkit_tools.recording import exercise_files_for_students
 
 WORKER = ["-P", "-m", "labkit_tools.grading.worker"]
 SETTINGS = {
@@ -41,6 +43,9 @@ class Sandbox:
     command: list[str]
     data_names: Sequence[str] = ()  # the class's data files, which it has in its working folder
     files_to_copy: Sequence[Path] = ()  # those of them that `command` does not put there
+    folder: "TemporaryDirectory[str] | None" = (
+        None  # which `command` needs, so it must live as long
+    )
     cancelled: Event = field(default_factory=Event)
 
 
@@ -73,7 +78,9 @@ def confined(
         seen[Path("/course", folder.name)] = folder
         compileall.compile_dir(folder, quiet=2)  # or every worker would, unable to save it
     course = Path(labkit.__file__).resolve().parents[1]
-    checks = {Path("/course", f.relative_to(course)): f for f in SOURCES.glob(EXERCISE_FILES)}
+    checks = TemporaryDirectory(prefix="labkit-")  # those that students have
+    for name, content in exercise_files_for_students().items():
+        Path(checks.name, name).write_bytes(content)
     for folder in seen.values():
         if submissions.resolve().is_relative_to(folder.resolve()):
             raise OSError(f"the submissions could read one another inside {folder}. Move them")
@@ -96,8 +103,7 @@ def confined(
         command += ["--ro-bind-try", str(outside), str(inside)]
     for folder in covered:
         command += ["--tmpfs", str(folder)]
-    for inside, outside in checks.items():
-        command += ["--ro-bind", str(outside), str(inside)]
+    command += ["--ro-bind", checks.name, str(Path("/course", SOURCES.relative_to(course)))]
     for folder in covered:
         command += ["--remount-ro", str(folder)]
     for path in data:
@@ -119,4 +125,4 @@ def confined(
         reason = trial.stderr.strip()[-300:]
         restricted = APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1"
         raise OSError(f"bubblewrap does not work here ({reason}){APPARMOR_REMEDY * restricted}")
-    return Sandbox(command, [path.name for path in data])
+    return Sandbox(command, [path.name for path in data], folder=checks)
