@@ -47,16 +47,16 @@ PLAIN_SIGN = re.compile(r"<mo>(?=&#x0(2016|007C|2026);)")
 
 class _Renderer(IPythonRenderer):
     def inline_math(self, body: str) -> str:
-        return _mathml(body, "inline") or super().inline_math(body)
+        return mathml_of(body, "inline") or super().inline_math(body)
 
     def block_math(self, body: str) -> str:
-        return _mathml(body, "block") or super().block_math(body)
+        return mathml_of(body, "block") or super().block_math(body)
 
     def latex_environment(self, name: str, body: str) -> str:
         return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
 
 
-def _mathml(tex: str, display: str) -> str | None:
+def mathml_of(tex: str, display: str) -> str | None:
     try:
         mathml = convert(tex.replace(r"\ln", r"\operatorname{ln}"), display=display)
     except Exception:  # its errors have no common base class

@@ -1,4 +1,4 @@
-"""The solved lessons, the guides and the labkit reference as static HTML, built by Sphinx."""
+"""The solved lessons, the glossary and the labkit reference as static HTML, built by Sphinx."""
 
 import hashlib
 import inspect
@@ -14,7 +14,7 @@ from sphinx.cmd.build import build_main
 
 import labkit
 import labkit.project
-from labkit._engine.paths import COURSE, DATA, NOTEBOOKS
+from labkit._engine.paths import DATA, NOTEBOOKS
 from labkit_tools.lessons import GLOSSARY, lesson_files, student_edition
 from labkit_tools.solved import saved_html, shows_a_widget
 
@@ -25,7 +25,7 @@ RECORD = ".labkit-site"  # a line for each file written: its SHA-256, a space an
 
 def build_site(folder: Path) -> None:
     """Build the site apart, then bring `folder` up to date with it."""
-    for package in ("furo", "myst_nb", "ziamath"):
+    for package in ("furo", "myst_nb"):
         import_module(package)  # Sphinx would report a missing one as a crash
     with TemporaryDirectory(prefix="labkit-site-") as scratch:
         source, html = Path(scratch, "source"), Path(scratch, "html")
@@ -70,8 +70,6 @@ def _gather(source: Path) -> None:
     """Lay the pages out as in the repository, so that their links to one another hold."""
     for name in ("notebooks", "data"):
         (source / name).mkdir(parents=True)
-    if (COURSE / "docs").is_dir():  # a clone has the guides; an installed course may not
-        shutil.copytree(COURSE / "docs", source / "docs")
     shutil.copyfile(DATA / "README.md", source / "data" / "README.md")
     shutil.copyfile(TEMPLATE / "index.md", source / "index.md")
     (source / "reference.rst").write_text(_reference(), encoding="utf-8")

@@ -3,7 +3,7 @@ from importlib.util import find_spec
 
 import pytest
 
-PACKAGES = {"demo": ["voila"], "site": ["furo", "myst_nb", "ziamath"]}
+PACKAGES = {"demo": ["voila"], "site": ["furo", "myst_nb"]}
 
 
 def require_extra(extra):

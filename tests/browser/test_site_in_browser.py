@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 import labkit
-from labkit._engine.paths import COURSE, NOTEBOOKS
+from labkit._engine.paths import NOTEBOOKS
 from labkit_tools.glossary import terms
 from labkit_tools.lessons import lesson_files
 from tests.browser.lab import GAPS_AROUND, chromium
@@ -77,8 +77,8 @@ def test_every_link_and_anchor_leads_somewhere(page, site):
                 links += {each for each in found if each.startswith("http://127.0.0.1")}
         assert not anchor or unquote(anchor) in anchors[address], link
     pages = [f"notebooks/{path.stem}" for path in LESSONS] + ["notebooks/glossary"]
-    pages += [f"docs/{path.stem}" for path in (COURSE / "docs").glob("*.md")]
     assert {f"{site}{name}.html" for name in pages} <= set(anchors)
+    assert not [each for each in anchors if re.search("docs/|report|_project", each)]
     public = {f"labkit.{name}" for name in labkit.__all__ if callable(getattr(labkit, name))}
     assert public | {"labkit.widgets.drawing_pad"} <= anchors[f"{site}reference.html"]
 
