@@ -192,7 +192,7 @@ def test_a_student_can_test_their_own_photograph(files, capsys):
 
 
 def test_a_students_notebook_is_scored_on_the_hidden_writers(output, tmp_path):
-    notebook = (NOTEBOOKS / "source/clean/11_project.json").read_text(encoding="utf-8")
+    notebook = (NOTEBOOKS / "11_project.ipynb").read_text(encoding="utf-8")
     line = "return starter(train_images, train_labels, new_images)"
     assert line in notebook
     (work := tmp_path / "work").mkdir()
