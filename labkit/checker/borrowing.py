@@ -13,6 +13,8 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from itertools import compress
+from operator import is_not
 from typing import Any
 
 import numpy as np
@@ -113,14 +115,13 @@ leaving_no_trace = _Shared(_seeded_and_backed_up)
 @contextmanager
 def libraries_restored(replaced: list[str]) -> Iterator[None]:
     """Afterwards, undo a line such as `np.random.seed = 3`, and add that name to `replaced`."""
-    before = {prefix: dict(vars(library)) for prefix, library in LIBRARIES.items()}
+    libraries = [(prefix, vars(each), dict(vars(each))) for prefix, each in LIBRARIES.items()]
     try:
         yield
     finally:
-        for prefix, library in LIBRARIES.items():
-            now = vars(library)
-            for name in [name for name, old in before[prefix].items() if now.get(name) is not old]:
-                now[name] = before[prefix][name]
+        for prefix, now, before in libraries:
+            for name in compress(before, map(is_not, before.values(), map(now.get, before))):
+                now[name] = before[name]
                 replaced.append(f"{prefix}.{name}")
 
 

@@ -80,7 +80,7 @@ def use(function: Function) -> Function:
         print(f"Using the model answer for {exercise.name}: yours is {verdict.status.words}.")
         chosen = exercise.model
     elif verdict.waits_for:
-        helpers = " and ".join(verdict.waits_for)
+        helpers = ", ".join(verdict.waits_for)
         print(f"Using your {exercise.name}, with the model answer for {helpers}.")
         chosen = copy_with(function, verdict.stand_ins, drawing=True)
     else:
@@ -130,9 +130,8 @@ def progress(without: Container[str] = ()) -> RichText:
 
 
 def _progress_line(verdict: Verdict) -> str:
-    line = verdict.headline.removesuffix(".")
-    waits = verdict.passed and verdict.waits_for
-    return f"{line}, but it needs {' and '.join(verdict.waits_for)}" if waits else line
+    line, helpers = verdict.headline.removesuffix("."), ", ".join(verdict.waits_for)
+    return f"{line}, but it needs {helpers}" if verdict.passed and helpers else line
 
 
 def _exercise_of(function: Any, caller: FrameType) -> Exercise:

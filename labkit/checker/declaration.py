@@ -83,7 +83,7 @@ class Exercise:
     def name(self) -> str:
         return self.model.__name__
 
-    @property
+    @cached_property
     def lesson(self) -> str:
         """The lesson's two digits from the name of the declaring file, or else that whole name."""
         stem = Path(getfile(self.model)).stem
