@@ -1,6 +1,7 @@
 from . import edges as edges
 from . import plots as plots
 from . import widgets as widgets
+from ._engine.language import set_language as set_language
 from ._engine.retina_coder import RetinaCoder as RetinaCoder
 from .autoencoder import SparseAutoencoder as SparseAutoencoder
 from .checker import check as check

@@ -7,25 +7,37 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from labkit._engine.display import WIDGET_VIEW
+from labkit._engine.language import LANGUAGES
+from labkit._engine.paths import SOURCES
 from labkit.checker.verdict import Status
 from labkit_tools.editions import as_file, edition
 from labkit_tools.fingerprint import was_edited
 from labkit_tools.kernels import run_notebook
-from labkit_tools.lessons import solved_edition
+from labkit_tools.lessons import folder_for, solved_edition
 from labkit_tools.workspace import write_beside
 
 
 def build_lesson(source: Path) -> None:
     """Build `source`, a file in notebooks/source, into its student and solved editions."""
     notebooks, name = source.parent.parent, f"{source.stem}.ipynb"
-    solution = _executed(edition(source, solved=True), name)
-    student = edition(source, solved=False)
-    for notebook, target in [(student, notebooks / name), (solution, solved_edition(source))]:
+    editions = {solved_edition(source): _executed(edition(source, solved=True), name)}
+    for language in LANGUAGES:
+        editions[folder_for(language, notebooks) / name] = edition(source, False, (), language)
+    for target, notebook in editions.items():
         if target.exists() and was_edited(target.read_bytes()):
             kept = write_beside(notebooks.parent / "my-work" / name, target.read_bytes(), "edited")
             print(f"Somebody has typed in {target}. That version is kept as {kept}.")
         target.parent.mkdir(exist_ok=True)
         target.write_bytes(as_file(notebook))
+
+
+def solved_with_outputs(name: str, language: str) -> NotebookNode:
+    """The English edition is kept with its outputs. Another must be run first."""
+    source = SOURCES / f"{name}.md"
+    if language == "en":
+        return nbformat.read(solved_edition(source), as_version=4)
+    print(f"Running {name}, to draw its figures.", flush=True)
+    return _executed(edition(source, solved=True, language=language), name)
 
 
 def _executed(notebook: NotebookNode, name: str) -> NotebookNode:

@@ -3,15 +3,27 @@
 import argparse
 import os
 import sys
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
+from labkit._engine.language import LANGUAGES, say, speaking
 from labkit._engine.paths import NOTEBOOKS, SOURCES
 from labkit_tools.copying import copy_notebooks
-from labkit_tools.lessons import GLOSSARY, find_lesson, find_name, lesson_files, lesson_names
+from labkit_tools.lessons import (
+    GLOSSARY,
+    default_language,
+    find_lesson,
+    find_name,
+    folder_for,
+    lesson_files,
+    lesson_names,
+)
 
 DEFAULT_FOLDER = Path("my-work")
-JUPYTER_DEFAULTS = Path(__file__).parent / "templates" / "jupyter"  # no question about news
+JUPYTER_DEFAULTS = (
+    Path(__file__).parent / "templates" / "jupyter"
+)  # its menus' language, and no news
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -19,7 +31,8 @@ def main(argv: list[str] | None = None) -> int:
     ours, passed_on = _split(argv)
     options = parser.parse_args(ours, argparse.Namespace(passed_on=passed_on))
     try:
-        options.run(options)
+        with speaking(getattr(options, "language", "en")):
+            options.run(options)
     except (ValueError, OSError) as error:
         print(f"labkit: {error}", file=sys.stderr)
         return 1
@@ -40,17 +53,25 @@ def main(argv: list[str] | None = None) -> int:
 
 def _split(argv: list[str]) -> tuple[list[str], list[str]]:
     """Set apart the options meant for a server, so that `--port 9000` names no folder "9000"."""
-    if argv[:1] in (["lab"], ["demo"]) and not {"-h", "--help"} & set(argv):
-        first = next((i for i, word in enumerate(argv) if word.startswith("-")), len(argv))
-        return argv[:first], argv[first:]
-    return argv, []
+    if argv[:1] not in (["lab"], ["demo"]) or {"-h", "--help"} & set(argv):
+        return argv, []
+    ours, argv = _language_option().parse_known_args(argv)
+    first = next((i for i, word in enumerate(argv) if word.startswith("-")), len(argv))
+    return [*argv[:first], f"--language={ours.language}"], argv[first:]
+
+
+def _language_option() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--language", choices=LANGUAGES, default=default_language(), type=str.lower)
+    return parser
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="labkit", description="The digit recognition course.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for_students = partial(commands.add_parser, parents=[_language_option()])
 
-    lab = commands.add_parser(
+    lab = for_students(
         "lab",
         help="copy the lessons and open them in JupyterLab",
         epilog="Options after the folder are passed on to JupyterLab.",
@@ -58,7 +79,7 @@ def _parser() -> argparse.ArgumentParser:
     lab.add_argument("folder", nargs="?", type=Path, default=DEFAULT_FOLDER, help="default my-work")
     lab.set_defaults(run=_lab)
 
-    copy = commands.add_parser("copy", help="copy the lessons, never over your work")
+    copy = for_students("copy", help="copy the lessons, never over your work")
     copy.add_argument("folder", type=Path)
     copy.add_argument("--fresh", metavar="LESSON", help="add a clean copy under a new name")
     copy.add_argument("--solutions", action="store_true", help="add the solved lessons too")
@@ -69,7 +90,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     copy.set_defaults(run=_copy)
 
-    handout = commands.add_parser("handout", help="write the zip file that students get")
+    handout = for_students("handout", help="write the zip file that students get")
     _add_selection(handout)
     handout.add_argument("--output", type=Path, required=True, metavar="FILE.zip")
     handout.add_argument(
@@ -140,7 +161,7 @@ def _parser() -> argparse.ArgumentParser:
     quiz.add_argument("--versions", type=int, default=4, help="how many on paper; default 4")
     quiz.set_defaults(run=_quiz)
 
-    demo = commands.add_parser(
+    demo = for_students(
         "demo",
         help="show a lesson's explorers and key figures on a projector",
         epilog="Options after the lesson are passed on to Voilà.",
@@ -148,7 +169,7 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("lesson", help="its number, such as 03")
     demo.set_defaults(run=_demo)
 
-    site = commands.add_parser("site", help="build the solved course as a static web site")
+    site = for_students("site", help="build the solved course as a static web site")
     site.add_argument("folder", nargs="?", type=Path, default="site", help="default site")
     site.set_defaults(run=_site)
 
@@ -157,6 +178,9 @@ def _parser() -> argparse.ArgumentParser:
         "lessons", nargs="*", metavar="LESSON", help="a number or glossary; default: all"
     )
     build.set_defaults(run=_build)
+
+    translate = commands.add_parser("translate", help="add new English texts to the catalogues")
+    translate.set_defaults(run=_translate)
     return parser
 
 
@@ -184,25 +208,30 @@ def _lab(options: argparse.Namespace) -> None:
 
     _refuse_old_widgets()
     folder = options.folder.expanduser().resolve()
-    copy_notebooks(folder)
-    print(f"Your notebooks are in {folder}")
+    copy_notebooks(folder, options.language)
+    print(say("Your notebooks are in {folder}", folder=folder_for(options.language, folder)))
+    first = folder_for(options.language, Path()) / f"{lesson_names(options.language)[0]}.ipynb"
     settings = [
         f"--ServerApp.root_dir={folder}",
-        f"--LabApp.default_url=/lab/tree/{lesson_names()[0]}.ipynb",
+        f"--LabApp.default_url=/lab/tree/{first.as_posix()}",
         kernels.SERVER_OPTION,
         *export.SERVER_OPTIONS,
     ]
-    config = [str(JUPYTER_DEFAULTS), os.environ.get("JUPYTER_CONFIG_PATH")]
+    config = [str(JUPYTER_DEFAULTS / options.language), os.environ.get("JUPYTER_CONFIG_PATH")]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, config))
     LabApp.launch_instance([*settings, *options.passed_on])
 
 
 def _copy(options: argparse.Namespace) -> None:
     folder = options.folder.expanduser()
-    had_lessons = not options.fresh and lesson_files(folder)
-    written = copy_notebooks(folder, options.fresh, options.solutions, options.install_from)
-    nothing_new = f"{folder} has every lesson already. --fresh 03 adds a clean copy of one."
-    print("\n".join(f"Wrote {path}" for path in written) or nothing_new)
+    had_lessons = not options.fresh and lesson_files(folder_for(options.language, folder))
+    written = copy_notebooks(
+        folder, options.language, options.fresh, options.solutions, options.install_from
+    )
+    for path in written:
+        print(say("Wrote {file}", file=path))
+    if not written:
+        print(say("Every lesson is there already. --fresh 03 adds a clean copy of one."))
     if options.install_from and had_lessons:
         print("No install cell was added to the lessons that were there. Use an empty folder.")
 
@@ -248,7 +277,7 @@ def _demo(options: argparse.Namespace) -> None:
     from labkit_tools.demo import serve_demo
 
     _refuse_old_widgets()
-    serve_demo(find_lesson(options.lesson, NOTEBOOKS / "solutions"), options.passed_on)
+    serve_demo(find_lesson(options.lesson, NOTEBOOKS / "solutions").stem, options.passed_on)
 
 
 def _refuse_old_widgets() -> None:
@@ -275,3 +304,20 @@ def _build(options: argparse.Namespace) -> None:
     for name in [find_name(wanted, names) for wanted in options.lessons] or names:
         build_lesson(SOURCES / f"{name}.md")
         print(f"Built {name}")
+    _list_untranslated()
+
+
+def _translate(options: argparse.Namespace) -> None:
+    from labkit_tools.catalogues import update_catalogues
+
+    for language in LANGUAGES[1:]:
+        update_catalogues(language)
+    _list_untranslated()
+
+
+def _list_untranslated() -> None:
+    from labkit_tools.catalogues import untranslated
+
+    for language in LANGUAGES[1:]:
+        for path, text in untranslated(language):
+            print(f"Still in English, in {language}/{path.name}: {str(text)[:70]!a}")

@@ -2,47 +2,83 @@
 
 from pathlib import Path
 
+import nbformat
+
+from labkit._engine.language import say
 from labkit._engine.paths import NOTEBOOKS
 from labkit_tools.fingerprint import built_as, was_edited
 from labkit_tools.install_cell import with_install_cell
-from labkit_tools.lessons import GLOSSARY, find_name, lesson_files, lesson_names, student_edition
+from labkit_tools.lessons import (
+    GLOSSARY,
+    find_name,
+    folder_for,
+    lesson_files,
+    lesson_names,
+    student_edition,
+)
 from labkit_tools.workspace import write_beside, write_missing
 
 
 def copy_notebooks(
-    folder: Path, fresh: str | None = None, solutions: bool = False, url: str | None = None
+    folder: Path,
+    language: str,
+    fresh: str | None = None,
+    solutions: bool = False,
+    url: str | None = None,
 ) -> list[Path]:
     """Return the files written. With `url`, each begins with a cell that installs the course."""
 
     def prepared(content: bytes) -> bytes:
         return content if url is None else with_install_cell(content, url)
 
-    solved = lesson_files(NOTEBOOKS / "solutions") if solutions else []
-    if solutions and not solved:
-        raise ValueError("A handout has no solved lessons.")
-    files = {folder / "solutions" / path.name: prepared(path.read_bytes()) for path in solved}
-    written = []
+    if not (names := lesson_names(language)):
+        raise ValueError(f"This handout has no notebooks in the language {language}.")
+    folder, written = folder_for(language, folder), []
+    files = (
+        {path: prepared(each) for path, each in _solutions(folder, language).items()}
+        if solutions
+        else {}
+    )
     if fresh:
-        name = find_name(fresh, lesson_names())
-        content = prepared(student_edition(name))
+        name = find_name(fresh, names)
+        content = prepared(student_edition(name, language))
         written.append(write_beside(folder / f"{name}.ipynb", content, "fresh"))
-    for name in [] if fresh else lesson_names():
+    for name in [] if fresh else names:
         if not (path := folder / f"{name}.ipynb").exists():
-            files[path] = prepared(student_edition(name))
-            if (built := NOTEBOOKS / path.name).exists() and was_edited(built.read_bytes()):
-                print(f"{built} has been changed. If that is your work, copy it to {folder}.")
+            files[path] = prepared(student_edition(name, language))
+            built = folder_for(language, NOTEBOOKS) / path.name
+            if built.exists() and was_edited(built.read_bytes()):
+                print(
+                    say(
+                        "{file} has been changed. If that is your work, copy it to {folder}.",
+                        file=built,
+                        folder=folder,
+                    )
+                )
     written += write_missing(files)
     for place in filter(lesson_files, (folder, folder / "solutions")):
-        written += _put_glossary(place)
+        written += _put_glossary(place, language)
     return written
 
 
-def _put_glossary(folder: Path) -> list[Path]:
+def _solutions(folder: Path, language: str) -> dict[Path, bytes]:
+    from labkit_tools.build import solved_with_outputs  # a handout does not have this module
+
+    paths = (folder / "solutions" / each.name for each in lesson_files(NOTEBOOKS / "solutions"))
+    missing = [path for path in paths if not path.exists()]
+    return {
+        p: f"{nbformat.writes(solved_with_outputs(p.stem, language))}\n".encode() for p in missing
+    }
+
+
+def _put_glossary(folder: Path, language: str) -> list[Path]:
     """Lessons link to it by name, so an older one must make way. If typed in, it is kept beside."""
-    path, current = folder / f"{GLOSSARY}.ipynb", student_edition(GLOSSARY)
+    path, current = folder / f"{GLOSSARY}.ipynb", student_edition(GLOSSARY, language)
     if path.exists() and built_as(older := path.read_bytes()) != built_as(current):
         if was_edited(older):
             kept = write_beside(path, older, "edited")
-            print(f"There is a new glossary. What you typed in {path} is kept as {kept}.")
+            print(
+                say("There is a new glossary. What you typed in it is kept as {file}.", file=kept)
+            )
         path.unlink()
     return write_missing({path: current})

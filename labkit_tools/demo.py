@@ -12,22 +12,28 @@ import nbformat
 from nbformat import NotebookNode, v4
 from voila.app import Voila
 
+from labkit._engine.language import Sentence, current_language, say
 from labkit.widgets.controls import DEMO_VARIABLE
+from labkit_tools.build import solved_with_outputs
 from labkit_tools.kernels import SERVER_OPTION
 from labkit_tools.slides import Slide, slides_of
 from labkit_tools.solved import shows_a_widget
 
 TEMPLATE = Path(__file__).parent / "templates" / "voila"
 NEEDS_NOTHING = re.compile(r"widgets\.\w+\(\)")
-KEYS = ["→ or Page Down goes on", "← or Page Up goes back", "F5 fills the screen"]
+KEYS = [
+    Sentence("→ or Page Down goes on"),
+    Sentence("← or Page Up goes back"),
+    Sentence("F5 fills the screen"),
+]
 
 
-def serve_demo(lesson: Path, voila_options: list[str]) -> None:
-    """Serve the demo of `lesson`, a solved notebook, until interrupted."""
+def serve_demo(lesson: str, voila_options: list[str]) -> None:
+    """Serve the demo of a lesson, such as "03_pca", in the current language, until interrupted."""
     os.environ[DEMO_VARIABLE] = "1"  # the kernels inherit it
     with TemporaryDirectory(prefix="labkit-demo-") as folder:
-        page = Path(folder, lesson.name)
-        nbformat.write(demo_notebook(nbformat.read(lesson, as_version=4)), page)
+        page = Path(folder, f"{lesson}.ipynb")
+        nbformat.write(demo_notebook(solved_with_outputs(lesson, current_language())), page)
         DemoServer.launch_instance(
             [str(page), SERVER_OPTION, *voila_options],
             ip="127.0.0.1",
@@ -48,7 +54,7 @@ def demo_notebook(lesson: NotebookNode) -> NotebookNode:
         if cell.cell_type == "markdown":
             for line in cell.source.splitlines():
                 if line.startswith("# "):
-                    cells.append(_under(line, Slide(printed=KEYS)))
+                    cells.append(_under(line, Slide(printed=list(map(say, KEYS)))))
                 elif line.startswith("## "):
                     heading, latest = line, Slide()
         elif "demo" in cell.metadata.get("tags", []):
@@ -71,7 +77,8 @@ def _under(heading: str, slide: Slide) -> NotebookNode:
 def _live(cell: NotebookNode, code_above: list[str]) -> list[NotebookNode]:
     """The cell of a widget. If it has arguments, the cells above it are first run in silence."""
     needed = [] if NEEDS_NOTHING.fullmatch(cell.source) else code_above
-    sources = [f"%%capture\n{code}" for code in ["from labkit import widgets", *needed]]
+    first = f"from labkit import set_language, widgets\nset_language({current_language()!r})"
+    sources = [f"%%capture\n{code}" for code in [first, *needed]]
     return [v4.new_code_cell(code) for code in [*sources, cell.source]]
 
 

@@ -11,17 +11,18 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode, v4
 
+from labkit._engine.language import Sentence, say, speaking
 from labkit.checker.declaration import Exercise
 from labkit.checker.registry import all_exercises, marked_exercises
 from labkit_tools.coursework import HOW_TO_WRITE, STUB, fit_to_edition
 from labkit_tools.fingerprint import fingerprint
+from labkit_tools.translating import DEMO_CUES, translate_cell, translator, with_french_terms_first
 
 EXERCISE_MARK = re.compile(r"# exercise: (\w+)")
 PASTE_MARK = re.compile(r"^# paste: (.+)", re.M)
 STUB_BODY = f"    {STUB}"
-SUPPLIED = "# Your instructor has solved this exercise for you. Read it, and run the cell."
+SUPPLIED = Sentence("Your instructor has solved this exercise for you. Read it, and run the cell.")
 COMPARED_BY_NBVAL = "nbval-check-output"
-DEMO_CUES = ("ask", "hide")
 # A paragraph leaves a gap below it and a fold leaves none, so a fold would seem to belong to the
 # next question. The style is inline because a notebook has no style sheet.
 FOLD_AFTER_TEXT = re.compile(r"(?<=\n)<details>")
@@ -32,51 +33,77 @@ METADATA = {
 }
 
 
-def edition(source: Path, solved: bool, supplied: Container[str] = ()) -> NotebookNode:
+def edition(
+    source: Path, solved: bool, supplied: Container[str] = (), language: str = "en"
+) -> NotebookNode:
     """The notebook for `source`, with model answers if `solved` and with stubs otherwise.
 
     The `supplied` exercises have their model answers in either case, and do not count.
     """
-    cells, asked = [], set()
-    for cell in jupytext.read(source, fmt="md").cells:
-        fit_to_edition(cell, solved)
-        tags = cell.metadata.tags
-        if "work" in tags:
-            cell.source = PASTE_MARK.sub(_model_answers, cell.source)
-        if cell.cell_type == "code" and (mark := EXERCISE_MARK.fullmatch(cell.source.strip())):
-            if mark[1] not in all_exercises():
-                raise ValueError(f"{source.name}: {source.stem}.py declares no {mark[1]!r}.")
-            code = exercise_code(all_exercises()[mark[1]], solved or mark[1] in supplied)
-            if mark[1] in supplied:
-                code = f"{SUPPLIED}\n{code}"
-            else:
-                asked.add(mark[1])
-            cells.append(v4.new_code_cell(code))
-            cell, tags = v4.new_code_cell(f"check({mark[1]})"), ["headline"]
-        if cell.cell_type == "markdown":
-            cell.source = FOLD_AFTER_TEXT.sub(FOLD_NEAR_ITS_QUESTION, cell.source)
-        if "conclusion" in tags or cell.source.startswith("**Answer 1.**"):
-            # The export leaves this cell out, so nothing must be typed into it.
-            read_only = {"tags": ["instructions"], "editable": False}
-            cells.append(v4.new_markdown_cell(HOW_TO_WRITE, metadata=read_only))
-        if "conclusion" in tags:
-            cell.source += " "  # Markdown does not end bold type that a letter follows
-        tags = [tag for tag in tags if tag != "headline"] + [COMPARED_BY_NBVAL] * (
-            solved and "headline" in tags
-        )
-        cues = {key: cell.metadata[key] for key in DEMO_CUES if solved and key in cell.metadata}
-        cell.metadata = NotebookNode(cues | ({"tags": tags} if tags else {}))
-        cells.append(cell)
-    declared = [name for name, each in marked_exercises().items() if each.lesson == source.stem[:2]]
-    left_out = [name for name in declared if name not in asked]
+    text = source.read_text("utf-8-sig")
+    if language == "fr":
+        text = with_french_terms_first(text)
+    cells = [
+        each
+        for cell in jupytext.reads(text, fmt="md").cells
+        for each in _cells_for(cell, source, solved, supplied)
+    ]
+    asked = set(EXERCISE_MARK.findall(text))
+    left_out = [
+        name
+        for name, exercise in marked_exercises().items()
+        if exercise.lesson == source.stem[:2] and (name in supplied or name not in asked)
+    ]
     for number, cell in enumerate(cells):
+        translate_cell(cell, translator(source, language))
+        if cell.metadata.pop("supplied", False):
+            with speaking(language):
+                cell.source = f"# {say(SUPPLIED)}\n{cell.source}"
         if left_out and cell.source == "progress()":  # marking reads this line too
             cell.source = f"progress(without={json.dumps(left_out)})"
         cell.id = f"cell-{number}"
         cell.metadata.deletable = False
+    if language != "en":
+        _set_language_in(cells, language)
     notebook = v4.new_notebook(cells=cells, metadata=METADATA)
     notebook.metadata.labkit = {"fingerprint": fingerprint(notebook)}
     return notebook
+
+
+def _cells_for(
+    cell: NotebookNode, source: Path, solved: bool, supplied: Container[str]
+) -> list[NotebookNode]:
+    """One cell of the source, with any cell that the build puts above it."""
+    fit_to_edition(cell, solved)
+    tags, above = cell.metadata.tags, []
+    if "work" in tags:
+        cell.source = PASTE_MARK.sub(_model_answers, cell.source)
+    if cell.cell_type == "code" and (mark := EXERCISE_MARK.fullmatch(cell.source.strip())):
+        if (name := mark[1]) not in all_exercises():
+            raise ValueError(f"{source.name}: {source.stem}.py declares no {name!r}.")
+        above = [v4.new_code_cell(exercise_code(all_exercises()[name], solved or name in supplied))]
+        above[0].metadata |= {"supplied": True} if name in supplied else {}
+        cell, tags = v4.new_code_cell(f"check({name})"), ["headline"]
+    if cell.cell_type == "markdown":
+        cell.source = FOLD_AFTER_TEXT.sub(FOLD_NEAR_ITS_QUESTION, cell.source)
+    if "conclusion" in tags or cell.source.startswith("**Answer 1.**"):
+        # The export leaves this cell out, so nothing must be typed into it.
+        read_only = {"tags": ["instructions"], "editable": False}
+        above = [v4.new_markdown_cell(HOW_TO_WRITE, metadata=read_only)]
+    if "conclusion" in tags:
+        cell.source += " "  # Markdown does not end bold type that a letter follows
+    compared = [COMPARED_BY_NBVAL] if solved and "headline" in tags else []
+    tags = [tag for tag in tags if tag != "headline"] + compared
+    cues = {key: cell.metadata[key] for key in DEMO_CUES if solved and key in cell.metadata}
+    cell.metadata = NotebookNode(cues | ({"tags": tags} if tags else {}))
+    return [*above, cell]
+
+
+def _set_language_in(cells: list[NotebookNode], language: str) -> None:
+    """Below the first imports. So the notebook decides the language, wherever it is run."""
+    for cell in [cell for cell in cells if cell.cell_type == "code"][:1]:
+        end = max(found.end() for found in re.finditer(r"^(import|from) .*", cell.source, re.M))
+        cell.source = f'{cell.source[:end]}\n\nlabkit.set_language("{language}"){cell.source[end:]}'
 
 
 def as_file(notebook: NotebookNode) -> bytes:

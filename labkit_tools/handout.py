@@ -6,7 +6,6 @@ installed over another, and the notebooks of both go on working.
 
 import hashlib
 import io
-import json
 import re
 import time
 import tomllib
@@ -17,17 +16,18 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 import nbformat
 
 import labkit
+from labkit._engine.language import current_language, say
 from labkit._engine.paths import COURSE, DATA, SOURCES
 from labkit_tools.editions import as_file, edition
 from labkit_tools.fingerprint import fingerprint
 from labkit_tools.install_cell import with_install_cell
 from labkit_tools.lessons import GLOSSARY, HANDED_OUT
+from labkit_tools.pages import render
 from labkit_tools.recording import exercise_files_for_students
 from labkit_tools.selection import Selection
 from labkit_tools.workspace import write_missing
 
 TOOLS = Path(__file__).parent
-TEMPLATES = TOOLS / "templates" / "handout"
 # What `labkit lab` and `labkit copy` need.
 STUDENTS_TOOLS = (
     "__init__ __main__ cli copying export fingerprint install_cell installation kernels lessons "
@@ -37,16 +37,18 @@ NOTEBOOK_LINK = re.compile(r"\[([^\[\]]*)\]\((\w+)\.ipynb[^)]*\)")
 
 
 def write_handout(selection: Selection, output: Path, install_from: str | None = None) -> None:
-    """With `install_from`, also write a folder of the same notebooks for Colab."""
+    """In the current language. With `install_from`, also write the same notebooks for Colab."""
     if output.suffix.lower() != ".zip":
         raise ValueError(f"A handout is a zip file, so its name must end in .zip, unlike {output}.")
     sources = [*selection.sources, SOURCES / f"{GLOSSARY}.md"]
     notebooks = {source.stem: _notebook(source, selection) for source in sources}
-    files = {f"notebooks/{HANDED_OUT.name}/{name}.json": each for name, each in notebooks.items()}
+    place = f"notebooks/{HANDED_OUT.name}/{current_language()}"
+    files = {f"{place}/{name}.json": each for name, each in notebooks.items()}
     files |= {
         f"notebooks/source/{name}": each for name, each in exercise_files_for_students().items()
     }
     files |= {name: path.read_bytes() for name, path in _copied_files()}
+    files["README.md"] = render("handout_readme.md.j2")
     files["pyproject.toml"] = _pyproject(files)
 
     written = {output: _zipped(files)}
@@ -65,7 +67,7 @@ def write_handout(selection: Selection, output: Path, install_from: str | None =
 
 
 def _notebook(source: Path, selection: Selection) -> bytes:
-    notebook = edition(source, solved=False, supplied=selection.skipped)
+    notebook = edition(source, False, selection.skipped, current_language())
     present = {GLOSSARY, *(each.stem for each in selection.sources)}
     texts = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
     for cell in texts:  # a link to a notebook that is not handed out becomes plain text
@@ -79,12 +81,14 @@ def _notebook(source: Path, selection: Selection) -> bytes:
 def _mark_homework(texts: list[nbformat.NotebookNode], section: int) -> None:
     """Say so under the title, and again above that section."""
     if section:
-        at_top = f"**In class:** up to section {section - 1}. The rest is **homework**."
-        here = "**Homework starts here.** At home, first choose **Run ▸ Run All Cells**."
+        at_top = say(
+            "**In class:** up to section {last}. The rest is **homework**.", last=section - 1
+        )
+        here = say("**Homework starts here.** At home, first choose **Run ▸ Run All Cells**.")
         for cell in texts:
             cell.source = re.sub(rf"^(?=## {section}\. )", f"> {here}\n\n", cell.source, flags=re.M)
     else:
-        at_top = "This notebook is **homework**."
+        at_top = say("This notebook is **homework**.")
     texts[0].source = texts[0].source.replace("\n\n", f"\n\n> {at_top}\n\n", 1)
 
 
@@ -92,7 +96,7 @@ def _copied_files() -> Iterator[tuple[str, Path]]:
     package = Path(labkit.__file__).parent
     for path in package.rglob("*"):
         # An installed labkit has the whole course inside it.
-        is_code = path.suffix in (".py", ".pyi", ".js", ".css", ".typed")
+        is_code = path.suffix in (".py", ".pyi", ".js", ".css", ".typed", ".po")
         if is_code and not path.is_relative_to(package / "course"):
             yield path.relative_to(package.parent).as_posix(), path
     tools = [TOOLS / f"{name}.py" for name in STUDENTS_TOOLS.split()]
@@ -102,7 +106,6 @@ def _copied_files() -> Iterator[tuple[str, Path]]:
     for name in [*listed, "SHA256SUMS", "README.md"]:  # and no file that an instructor put there
         yield f"data/{name}", DATA / name
     yield from {"start.py": COURSE / "start.py", "LICENSE": COURSE / "LICENSE"}.items()
-    yield "README.md", TEMPLATES / "README.md"
 
 
 def _pyproject(files: dict[str, bytes]) -> bytes:
@@ -111,9 +114,8 @@ def _pyproject(files: dict[str, bytes]) -> bytes:
     needs = [n for n in whole["project"]["dependencies"] if re.split("[<>=]", n)[0] not in unneeded]
     # pip installs a handout over another only if their versions differ.
     digest = hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()[:8]
-    template = (TEMPLATES / "pyproject.txt").read_text("utf-8")
     version = f"{whole['project']['version']}+handout{digest}"
-    return template.format(version=version, needs=json.dumps(needs, indent=4)).encode()
+    return render("handout_pyproject.toml.j2", version=version, needs=needs)
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:

@@ -6,14 +6,24 @@ from pathlib import Path
 from labkit._engine.paths import NOTEBOOKS, SOURCES
 
 GLOSSARY = "glossary"
-# Not as .ipynb files, so that nobody opens one and types in it.
+# By language, and not as .ipynb files, so that nobody opens one and types in it.
 HANDED_OUT = NOTEBOOKS / "handed-out"
 
 
-def lesson_names() -> list[str]:
+def lesson_names(language: str = "*") -> list[str]:
     """Such as "03_pca", in order. "03_pca copy" is not one."""
-    files = [*SOURCES.glob("*.md"), *HANDED_OUT.glob("*.json")]
+    files = [*SOURCES.glob("*.md"), *HANDED_OUT.glob(f"{language}/*.json")]
     return sorted({file.stem for file in files if re.fullmatch(r"\d\d_\w+", file.stem)})
+
+
+def default_language() -> str:
+    """English, unless this is a handout in another language."""
+    return next((path.name for path in HANDED_OUT.glob("??") if path.name != "en"), "en")
+
+
+def folder_for(language: str, folder: Path) -> Path:
+    """A translated notebook has the name of the English one, so it needs a folder of its own."""
+    return folder if language == "en" else folder / language
 
 
 def lesson_files(folder: Path, suffix: str = ".ipynb") -> list[Path]:
@@ -21,13 +31,13 @@ def lesson_files(folder: Path, suffix: str = ".ipynb") -> list[Path]:
     return list(filter(Path.exists, (folder / f"{name}{suffix}" for name in lesson_names())))
 
 
-def student_edition(name: str) -> bytes:
+def student_edition(name: str, language: str = "en") -> bytes:
     """A lesson or the glossary with nothing typed in, whatever was done to notebooks/*.ipynb."""
     if not (source := SOURCES / f"{name}.md").exists():
-        return (HANDED_OUT / f"{name}.json").read_bytes()
+        return (HANDED_OUT / language / f"{name}.json").read_bytes()
     from labkit_tools.editions import as_file, edition  # a handout does not have this module
 
-    return as_file(edition(source, solved=False))
+    return as_file(edition(source, solved=False, language=language))
 
 
 def is_coursework(source: Path) -> bool:

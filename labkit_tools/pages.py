@@ -5,13 +5,17 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from labkit._engine.language import current_language, say, say_n, translated
+
 TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates" / "pages"),
     autoescape=True,  # students' text stays text
     undefined=StrictUndefined,
+    finalize=translated,
     trim_blocks=True,
     lstrip_blocks=True,
 )
+TEMPLATES.globals |= {"say": say, "say_n": say_n, "language": current_language}
 TEMPLATES.filters["percent"] = "{:.2%}".format
 
 

@@ -47,14 +47,13 @@ def _with_results(mistakes, name):
 
 
 def exercise_files_for_students() -> dict[str, bytes]:
-    """The course's files of exercises by name: a lesson's as it is, and a report's recorded."""
-    reports = coursework_among(all_exercises())
-    return {
-        path.name: recorded_exercises(path).encode()
-        if path.name[:2] in reports
-        else path.read_bytes()
-        for path in sorted(SOURCES.glob(EXERCISE_FILES))
-    }
+    """What `check` needs of SOURCES, by path in it. A report's exercises are recorded."""
+    reports, files = coursework_among(all_exercises()), {}
+    for path in [*SOURCES.glob(EXERCISE_FILES), *SOURCES.glob("*/*.checks.po")]:
+        is_secret = path.suffix == ".py" and path.name[:2] in reports
+        content = recorded_exercises(path).encode() if is_secret else path.read_bytes()
+        files[path.relative_to(SOURCES).as_posix()] = content
+    return files
 
 
 def recorded_exercises(path: Path) -> str:

@@ -14,7 +14,9 @@ from sphinx.cmd.build import build_main
 
 import labkit
 import labkit.project
+from labkit._engine.language import current_language
 from labkit._engine.paths import DATA, NOTEBOOKS
+from labkit_tools.build import solved_with_outputs
 from labkit_tools.lessons import GLOSSARY, lesson_files, student_edition
 from labkit_tools.solved import saved_html, shows_a_widget
 
@@ -73,9 +75,11 @@ def _gather(source: Path) -> None:
     shutil.copyfile(DATA / "README.md", source / "data" / "README.md")
     shutil.copyfile(TEMPLATE / "index.md", source / "index.md")
     (source / "reference.rst").write_text(_reference(), encoding="utf-8")
-    (source / "notebooks" / f"{GLOSSARY}.ipynb").write_bytes(student_edition(GLOSSARY))
+    (source / "notebooks" / f"{GLOSSARY}.ipynb").write_bytes(
+        student_edition(GLOSSARY, current_language())
+    )
     for lesson in lesson_files(NOTEBOOKS / "solutions"):
-        page = _for_reading(nbformat.read(lesson, as_version=4))
+        page = _for_reading(solved_with_outputs(lesson.stem, current_language()))
         nbformat.write(page, source / "notebooks" / lesson.name)
 
 

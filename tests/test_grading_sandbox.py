@@ -49,7 +49,7 @@ def test_files_network_and_environment(bubblewrap, tmp_path, monkeypatch, truste
         answer = nbformat.v4.new_markdown_cell("", metadata={"tags": ["answer"]})
         grade(tmp_path, {"read.ipynb": notebook(*cells, answer)}, ["--trust"] * trusted)
     shown = page(tmp_path, "read")
-    assert [name for name in probes if f"<pre>{name}</pre>" in shown] == [*probes] * trusted
+    assert [name for name in probes if f"<pre>{name}\n</pre>" in shown] == [*probes] * trusted
     assert shown.count("The cell met an error") == (0 if trusted else len(probes))
     assert (tmp_path / "planted").exists() == trusted
 

@@ -82,7 +82,7 @@ def test_nothing_that_a_student_wrote_is_lost(lost):
         *("It is in a code cell.", "Above the label.", "## My choice\nk-NN."),
     ]
     html = feedback_page(Row(submission, Marked(), ["10"])).decode()
-    assert "3 of 6 questions" in html and html.count("Not answered") == 3 and "<img" in html
+    assert "answered: 3 of 6" in html and html.count("Not answered") == 3 and "<img" in html
     assert "Under a figure." in html and "Typed into the question." in html
 
 

@@ -6,6 +6,8 @@ import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from labkit._engine.language import Sentence
+
 LARGEST_FIGURE = 2_000_000  # bytes
 MOST_PIXELS = 25_000_000
 LONGEST_TEXT = 5_000  # characters of one output
@@ -41,14 +43,14 @@ def add_output(shown: list[Output], output: Any) -> None:
     if new.printed and shown and shown[-1].printed:
         new = new._replace(text=shown.pop().text + new.text)
     if len(new.text) > LONGEST_TEXT:
-        new = new._replace(text=new.text[:LONGEST_TEXT] + "\n[The rest is not shown.]")
+        new = new._replace(text=new.text[:LONGEST_TEXT] + "\n[…]")
     if (new.text or new.address) and len(shown) <= MOST_OUTPUTS:
-        shown.append(new if len(shown) < MOST_OUTPUTS else Output("[More is not shown.]"))
+        shown.append(new if len(shown) < MOST_OUTPUTS else Output("[…]"))
 
 
 def _read(output: Any) -> Output:
     if output["output_type"] == "error":
-        return Output(f"[The cell met an error: {output['ename']}.]")
+        return Output(Sentence("[The cell met an error: {kind}.]", kind=str(output["ename"])))
     if output["output_type"] == "stream":
         return Output(_text(output["text"]) if output["name"] == "stdout" else "", printed=True)
     data = output["data"]
@@ -56,7 +58,7 @@ def _read(output: Any) -> Output:
         if kind in data:
             return _figure(kind, "".join(data[kind]), output.get("metadata"))
     if "image/svg+xml" in data:
-        return Output("[A figure in SVG, which is not shown here.]")
+        return Output(Sentence("[A figure in SVG, which is not shown here.]"))
     text = _text(data.get("text/plain", ""))  # a progress bar has none
     return Output("" if LEFTOVER.match(text) else text)
 
@@ -72,9 +74,9 @@ def _figure(kind: str, encoded: str, metadata: Any) -> Output:
         content = base64.b64decode(encoded)
         width, height = Image.open(io.BytesIO(content), formats=[FORMATS[kind]]).size
     except (ValueError, OSError, Image.DecompressionBombError):
-        return Output("[A figure that cannot be read.]")
+        return Output(Sentence("[A figure that cannot be read.]"))
     if len(content) > LARGEST_FIGURE or width * height > MOST_PIXELS:
-        return Output("[A figure that is too large to show here.]")
+        return Output(Sentence("[A figure that is too large to show here.]"))
     with suppress(LookupError, TypeError, ValueError, OverflowError):  # drawn for a fine screen
         width = min(width, abs(int(metadata[kind]["width"])))
     return Output(address=f"data:{kind};base64,{base64.b64encode(content).decode()}", width=width)

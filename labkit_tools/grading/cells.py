@@ -25,6 +25,13 @@ class Cell(NamedTuple):
         """It says how to write. Some editors let a student type into it."""
         return "instructions" in self.tags or HOW_TO_WRITE in self.text
 
+    @property
+    def typed(self) -> str:
+        """Its text without those instructions, which are in italics."""
+        return (
+            re.sub(r"\*[^*]{100,}\*", "", self.text, count=1) if self.is_instructions else self.text
+        )
+
 
 def read_cells(saved: list[dict[str, Any]]) -> list[Cell]:
     """If no cell is locked, the course's own are known by their first lines."""
@@ -57,5 +64,6 @@ def _begins_as_supplied(cell: Cell) -> bool:
 
 @cache
 def _starts_in_course() -> set[str]:
-    texts = (path.read_text("utf-8") for path in SOURCES.glob("*.md"))
-    return {line[:30] for text in texts for line in text.splitlines()}
+    texts = (path.read_text("utf-8") for path in [*SOURCES.glob("*.md"), *SOURCES.glob("*/*.po")])
+    lines = (line for text in texts for line in text.splitlines())
+    return {re.sub(r'^msgstr "(.*)"', r"\1", line)[:30] for line in lines}

@@ -10,6 +10,7 @@ import numpy as np
 
 import labkit
 from labkit._engine import Array
+from labkit._engine.language import Sentence
 from labkit.reading.refusals import NoSuchColumn
 from labkit_tools.grading.results import Score
 from labkit_tools.grading.running import Run
@@ -22,8 +23,8 @@ TRAINING_FILE = "train.csv"
 LARGEST_TRAINING_FILE = 60_000_000  # bytes
 MOST_HIDDEN = 50_000  # digits: their predictions must fit in one message
 
-STARTER = "it is the starter, unchanged, so it is not ranked"
-MISSING = "it has not been written, or its cell has an error"
+STARTER = Sentence("it is the starter, unchanged, so it is not ranked")
+MISSING = Sentence("it has not been written, or its cell has an error")
 
 
 @dataclass(frozen=True)
@@ -39,14 +40,16 @@ class Contest:
             return Score(MISSING)
         try:
             answer = run.call(FUNCTION, self.arguments, seconds)
-        except KernelLost as reason:
-            return Score(str(reason))
+        except KernelLost as lost:
+            return Score(lost.reason)
         if error := answer.get("error"):
             kind = error.partition(" ")[0]  # the student's code chose it, so it must be Python's
             is_known = kind.endswith("Error") and hasattr(builtins, kind)
-            return Score("it raised an error" + f" ({kind})" * is_known, error)
+            return Score(
+                Sentence("it raised an error ({kind})", kind=kind if is_known else "?"), error
+            )
         if fault := _fault(answer["result"], len(self.labels)):
-            return Score("it did not return one digit, 0 to 9, for each image", fault)
+            return Score(Sentence("it did not return one digit, 0 to 9, for each image"), fault)
         predicted = np.ravel(answer["result"]).astype(np.uint8)
         return Score(
             interval=labkit.error_interval(predicted, self.labels),

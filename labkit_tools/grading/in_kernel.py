@@ -28,6 +28,7 @@ from unittest.mock import MagicMock
 from ipykernel.kernelapp import IPKernelApp
 
 import labkit
+from labkit._engine.language import Sentence
 from labkit.checker import commands
 from labkit.checker.declaration import Exercise, Function
 from labkit.checker.judge import examine, students_own
@@ -117,7 +118,11 @@ class Recorder:
         self._examining = True
         try:
             reason = self._disabled.get(function)
-            verdict = unchecked(name, reason) if reason else examine(exercise, function, **options)
+            verdict = (
+                unchecked(name, Sentence(reason))
+                if reason
+                else examine(exercise, function, **options)
+            )
         finally:
             self._examining = False
         self._write(examining=None)

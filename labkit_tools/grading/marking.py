@@ -9,9 +9,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
+from labkit._engine.language import Sentence
 from labkit._engine.paths import SOURCES
 from labkit.checker.registry import coursework_among, marked_exercises
 from labkit.checker.verdict import Status
+from labkit_tools.editions import edition
 from labkit_tools.grading.cell_outputs import Output
 from labkit_tools.grading.contest import Contest
 from labkit_tools.grading.private import confirm, judge_outside
@@ -19,9 +21,9 @@ from labkit_tools.grading.reports import caption_of, only_asks_for_help
 from labkit_tools.grading.results import UNCHECKED, Marked, Result, unchecked
 from labkit_tools.grading.running import Run
 from labkit_tools.grading.sandbox import Sandbox
-from labkit_tools.grading.submissions import Submission, read_submission
+from labkit_tools.grading.submissions import Submission
 from labkit_tools.grading.supervisor import KernelLost
-from labkit_tools.lessons import find_lesson, solved_edition
+from labkit_tools.lessons import find_lesson
 
 # Seconds of processor time for one statement.
 LESSON_SECONDS = 60.0
@@ -94,8 +96,8 @@ class Marker:
                 is_new = at_check is None or at_check.status is Status.NOT_ATTEMPTED
                 try:
                     at_end = run.judge(name, diagnose=is_new, crashed=crashed)
-                except KernelLost as reason:
-                    at_end, crashed[name] = unchecked(name, str(reason)), str(reason)
+                except KernelLost as lost:
+                    at_end, crashed[name] = unchecked(name, lost.reason), lost.reason
                 verdict = at_end if is_new or at_end.passed else at_check
                 notes = [RIGHT_LATER] if at_check is not None and at_end.passed else []
             if verdict is None or verdict.status is Status.NOT_ATTEMPTED:
@@ -112,8 +114,8 @@ class Marker:
 
         That cell is the student's code, but nothing from this run reaches the student.
         """
-        solved = solved_edition(find_lesson(lesson, SOURCES, ".md"))
-        cells = read_submission("", solved.read_bytes()).cells[1:]
+        solved = edition(find_lesson(lesson, SOURCES, ".md"), True, (), submission.language)
+        cells = [cell.source for cell in solved.cells if cell.cell_type == "code"][1:]
         assert submission.report
         cells = [submission.report.identity, *(c for c in cells if not only_asks_for_help(c))]
         with self._run(cells, LESSON_SECONDS, figures=True) as run:
@@ -147,16 +149,18 @@ def _failed_definition(name: str, run: Run, cells: list[str]) -> str:
                 for (cell, line), error in run.errors.items()
                 if cell == number and (line <= def_line or re.match("Syntax|Indent|Tab", error))
             ]
-            return "".join(errors[-1:])
+            return errors[-1] if errors else ""
     return ""
 
 
 def _notes(run: Run) -> list[str]:
     notes = [_note(cell, line, error) for (cell, line), error in sorted(run.errors.items())]
     if len(notes) > MOST_NOTES:
-        notes[MOST_NOTES:] = [f"and {len(notes) - MOST_NOTES} more errors"]
+        notes[MOST_NOTES:] = [Sentence("further cells have errors too")]
     return [run.problem] * bool(run.problem) + notes
 
 
 def _note(cell: int, line: int, error: str) -> str:
-    return f"code cell {cell + 1}, line {line or 1}: {error}"
+    return Sentence(
+        "code cell {cell}, line {line}: {error}", cell=cell + 1, line=line or 1, error=error
+    )

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
+from labkit._engine.language import Sentence, speaking, translated
 from labkit.checker.rendering import prose
 from labkit.checker.verdict import Status, Verdict
 from labkit_tools.grading.outputs import Outputs
 from labkit_tools.grading.ranking import Entry, ranking
 from labkit_tools.grading.reports import caption_of
-from labkit_tools.grading.results import Result
 from labkit_tools.grading.rows import Row
 from labkit_tools.grading.setup_record import Setup
 from labkit_tools.grading.students import page_name, short_name
@@ -20,14 +21,25 @@ from labkit_tools.pages import render
 MOST_MISTAKES = 15
 MOST_WORDINGS = 3  # of one mistake, such as the errors that were raised
 RANKING = re.compile(b"<!-- ranking -->.*<!-- end of the ranking -->", re.S)
-FUNCTIONS = {"prose": prose, "written": written_html, "short_name": short_name}
+FUNCTIONS = {
+    "prose": lambda text: prose(translated(text)),
+    "written": written_html,
+    "short_name": short_name,
+}
 
 
 def feedback_page(row: Row, for_instructor: bool = False) -> bytes:
     """The student's page names no other student, and shows nothing of the model's report."""
-    absent = "The notebook has no function of this name."
-    results = [
-        row.results.get(name) or Result(Verdict(name, Status.NOT_ATTEMPTED, absent))
+    with speaking("en" if for_instructor else row.submission.language):
+        return _feedback_page(row, for_instructor)
+
+
+def _feedback_page(row: Row, for_instructor: bool) -> bytes:
+    absent = Sentence("The notebook has no function of this name.")
+    verdicts = [
+        row.results[name].verdict
+        if name in row.results
+        else Verdict(name, Status.NOT_ATTEMPTED, absent)
         for name in row.exercises
     ]
     parts = row.submission.report.parts if row.submission.report else []
@@ -40,7 +52,7 @@ def feedback_page(row: Row, for_instructor: bool = False) -> bytes:
         "feedback.html.j2",
         title=short_name(row.file),
         row=row,
-        results=results,
+        verdicts=[replace(each, advice=translated(each.advice)) for each in verdicts],
         captions=captions,
         beside=beside,
         other_models=list(models.values()),

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from labkit._engine.language import Sentence
 from labkit.checker.declaration import Exercise
 from labkit.checker.judge import examine
 from labkit.checker.registry import exercises_before
@@ -40,8 +41,8 @@ class FunctionInKernel:
             raise RuntimeError(self.lost)
         try:
             answer = self._run.call(self._name, arguments, CALL_SECONDS)
-        except KernelLost as reason:
-            self.lost = str(reason)
+        except KernelLost as lost:
+            self.lost = lost.reason
             raise
         error = answer.get("error", "")
         self.is_stub &= error.startswith("NotImplementedError")
@@ -81,7 +82,11 @@ def confirm(run: Run, exercise: Exercise, result: Result) -> None:
                 if helper.coursework and helper.name in verdict.waits_for:
                     run.lend_model(helper.name, helper.source)
             if run.judge(name, diagnose=False, crashed={}).passed:
-                result.verdict = Verdict(name, Status.RIGHT, "It is right in itself.")
+                result.verdict = Verdict(
+                    name,
+                    Status.RIGHT,
+                    Sentence("It is right in itself, but it calls a function that is not."),
+                )
     if result.verdict.passed and verdict.waits_for:
         result.notes.append(f"right with the model answer for {', '.join(verdict.waits_for)}")
     elif verdict.passed:

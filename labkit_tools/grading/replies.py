@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from labkit._engine.language import translated
 from labkit.checker.comparing import parts
 from labkit.checker.rendering import RichText, as_text
 from labkit.checker.verdict import Example, Status, Verdict
@@ -23,7 +24,7 @@ def pack_verdict(verdict: Verdict) -> dict[str, Any]:
     example = verdict.example
     return {
         "status": verdict.status.name,
-        "advice": verdict.advice,
+        "advice": translated(verdict.advice),
         "mistake": verdict.mistake,
         "summary": verdict.summary,
         "waits_for": verdict.waits_for,

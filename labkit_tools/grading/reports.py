@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 
-from labkit_tools.coursework import HOW_TO_WRITE
 from labkit_tools.grading.cell_outputs import Output, read_outputs
 from labkit_tools.grading.cells import Cell
 
@@ -49,7 +48,7 @@ class Report:
 def read_report(cells: list[Cell]) -> Report | None:
     """None for a lesson, which has no numbered answers."""
     if not any(cell.tags for cell in cells):  # an editor has dropped them
-        labelled = [cell.text.lstrip().startswith("**Answer ") for cell in cells]
+        labelled = [cell.text.lstrip().startswith(("**Answer ", "**Réponse ")) for cell in cells]
         cells = [
             c._replace(tags=["answer"] * is_one) for c, is_one in zip(cells, labelled, strict=True)
         ]
@@ -79,7 +78,7 @@ def saved_outputs_note(report: Report, computed: dict[int, list[Output]]) -> lis
     tables = [
         old == new
         for part, old, new in zip(code, saved, now, strict=True)
-        if caption_of(part.text) and old and "error:" not in new
+        if caption_of(part.text) and old and not new.startswith("[")
     ]
     if own and len(tables) > 1 and sum(tables) < len(tables) / 2:
         return ["most of its saved tables are not those that its code computes for its sample"]
@@ -95,7 +94,7 @@ def only_asks_for_help(code: str) -> bool:
 
 
 def shortened(text: str, most: int = LONGEST_TEXT) -> str:
-    return text[:most] + "\n\n*The rest is in the notebook.*" * (len(text) > most)
+    return text[:most] + "\n\n[…]" * (len(text) > most)
 
 
 def _parts(cells: list[Cell]) -> list[Part]:
@@ -112,7 +111,7 @@ def _parts(cells: list[Cell]) -> list[Part]:
                 parts.append(answer := Part("answer", ""))
                 for comment in above:
                     _add(answer, comment.text, comment.saved)
-            _add(answer, LABEL.sub("", cell.text.replace(HOW_TO_WRITE, "")), saved)
+            _add(answer, LABEL.sub("", cell.typed), saved)
         elif cell.kind == "code":
             if answer and not (answer.text or cell.supplied) and _is_prose(cell.text):
                 _add(answer, cell.as_code_block, [])  # a new cell is code unless it is changed

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from labkit._engine.language import Sentence
 from labkit.checker.verdict import Status, Verdict
 from labkit_tools.grading.cell_outputs import Output
 
@@ -40,5 +41,5 @@ class Marked:
 
 
 def unchecked(name: str, reason: str) -> Verdict:
-    sentence = f"It could not be checked: {reason}."
+    sentence = Sentence("It could not be checked: {reason}.", reason=reason)
     return Verdict(name, Status.WRONG, sentence, UNCHECKED, summary=sentence)

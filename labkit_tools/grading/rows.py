@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from inspect import getfile
 from pathlib import Path
 
+from labkit._engine.language import Sentence
 from labkit.checker.registry import counted_exercises, coursework_among, marked_exercises
 from labkit.checker.verdict import Status
 from labkit_tools.grading.reports import saved_outputs_note
@@ -46,7 +47,7 @@ class Row:
         if self.submission.problem:
             return f"Not marked: {self.submission.problem}."
         if not (self.marked.results or self.marked.notes or PROJECT in self.lessons):
-            return "No function in it has the name of an exercise."
+            return Sentence("No function in it has the name of an exercise.")
         return ""
 
     def notes(self, columns: list[str]) -> list[str]:

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, Self
 
+from labkit._engine.language import Sentence
 from labkit.checker.verdict import Verdict
 from labkit_tools.grading.cell_outputs import Output, add_output
 from labkit_tools.grading.replies import MALFORMED, text, unpack_value, unpack_verdict
@@ -25,9 +26,9 @@ NOTEBOOK_FACTOR = 5
 MOST_KERNELS = 20
 MOST_SHOWN = 15_000_000  # characters of outputs, where a picture's byte takes 4/3
 
-TOO_LONG = "it ran too long and was stopped"
-NOT_STARTED = "not marked: Python stopped before it ran any cell"
-UNFINISHED = "it could not be run to its end, so later answers may be unmarked"
+TOO_LONG = Sentence("it ran too long and was stopped")
+NOT_STARTED = Sentence("not marked: Python stopped before it ran any cell")
+UNFINISHED = Sentence("it could not be run to its end, so later answers may be unmarked")
 
 
 class Run:
@@ -72,9 +73,9 @@ class Run:
                         break
                     self._run_cell()
                 return
-            except KernelLost as reason:
+            except KernelLost as lost:
                 if self._cell >= 0:
-                    self._leave_out(str(reason))
+                    self._leave_out(lost.reason)
                 elif self._n_kernels > 1 and not self.outputs:  # the second try, too
                     self.problem, self._n_kernels = NOT_STARTED, MOST_KERNELS
                 self._close()

@@ -80,6 +80,7 @@ def confined(
     course = Path(labkit.__file__).resolve().parents[1]
     checks = TemporaryDirectory(prefix="labkit-")  # those that students have
     for name, content in exercise_files_for_students().items():
+        Path(checks.name, name).parent.mkdir(exist_ok=True)
         Path(checks.name, name).write_bytes(content)
     for folder in seen.values():
         if submissions.resolve().is_relative_to(folder.resolve()):

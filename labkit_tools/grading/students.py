@@ -4,6 +4,7 @@ import hashlib
 import re
 from functools import cache
 
+from labkit._engine.language import LANGUAGES
 from labkit._engine.paths import SOURCES
 
 NOTEBOOK_SUFFIX = re.compile(r"\.ipynb( ?\(\d+\))?(\.txt|\.json)?$", re.I)  # as browsers rename it
@@ -72,7 +73,8 @@ def _without_version(name: str) -> str:
 
 @cache
 def _lesson_names() -> set[str]:
-    return {path.stem for path in SOURCES.glob("*.md")}
+    """And the folders of the translations: no such part of a path names a student."""
+    return {*LANGUAGES, *(path.stem for path in SOURCES.glob("*.md"))}
 
 
 def _shortened(text: str) -> str:

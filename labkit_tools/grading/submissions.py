@@ -5,12 +5,12 @@ import json
 import re
 from dataclasses import dataclass, field
 
-from labkit_tools.coursework import HOW_TO_WRITE
+from labkit._engine.language import LANGUAGES
 from labkit_tools.grading.cells import Cell, read_cells
 from labkit_tools.grading.reports import Report, read_report, shortened
 
 MOST_CODE = 1_000_000  # characters
-CONCLUSION = "**My conclusion.**"
+CONCLUSION = re.compile(r"\*\*\w+ conclusion\W{0,2}\*\*")  # its label, in either language
 UNTOUCHED = "*Double-click this cell and write here.*"
 BINDS_RECOGNIZE = re.compile(r"^[ \t]*(def +recognize\b|recognize *=)", re.M)
 LEFT_OUT = re.compile(r"^(?:labkit\.)?progress\(\s*without=\[([^\]]*)", re.M)
@@ -31,6 +31,13 @@ class Submission:
     @property
     def is_project(self) -> bool:
         return any(map(BINDS_RECOGNIZE.search, self.cells))
+
+    @property
+    def language(self) -> str:
+        named = re.findall(
+            r"""^(?:labkit\.)?set_language\(["'](\w+)""", "\n".join(self.cells), re.M
+        )
+        return named[-1] if named and named[-1] in LANGUAGES else "en"
 
     @property
     def left_out(self) -> list[str]:
@@ -80,7 +87,7 @@ def _conclusion(cells: list[Cell]) -> set[int]:
 
 
 def _is_prompt(cell: Cell) -> bool:
-    return "conclusion" in cell.tags or cell.text.lstrip().startswith(CONCLUSION)
+    return "conclusion" in cell.tags or bool(CONCLUSION.match(cell.text.lstrip()))
 
 
 def _text(cells: list[Cell], numbers: set[int]) -> str:
@@ -88,7 +95,7 @@ def _text(cells: list[Cell], numbers: set[int]) -> str:
 
 
 def _as_markdown(cell: Cell) -> str:
-    text = cell.text.replace(CONCLUSION, "").replace(UNTOUCHED, "").replace(HOW_TO_WRITE, "")
+    text = CONCLUSION.sub("", cell.typed, count=1).replace(UNTOUCHED, "")
     if cell.kind == "code" and text.strip() and not _is_prompt(cell):
         # A new cell is a code cell unless its type is changed, so it may well hold the answer.
         return cell.as_code_block

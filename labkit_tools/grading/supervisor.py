@@ -16,6 +16,7 @@ from typing import Any
 
 import psutil
 
+from labkit._engine.language import Sentence
 from labkit_tools.grading.sandbox import SETTINGS, Sandbox
 
 MOST_MEMORY = 2 * 2**30  # bytes, for the kernel and all that it starts
@@ -25,12 +26,15 @@ LONGEST_MESSAGE = 2**23  # bytes
 WAITING_FACTOR = 4  # processor time is what counts, but mere waiting must end too
 LOOK_EVERY = 0.2  # seconds; a look costs milliseconds
 
-CRASHED = "it crashed Python"
-INTERFERED = "it interfered with the marking"
+CRASHED = Sentence("it crashed Python")
+INTERFERED = Sentence("it interfered with the marking")
 
 
 class KernelLost(Exception):
-    """The worker cannot go on. The message says why."""
+    """The worker cannot go on."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
 
 
 class Worker:
@@ -134,6 +138,6 @@ class Worker:
         self.spent += max(sum(self._used.values()) - before, LOOK_EVERY / WAITING_FACTOR)
         self._next_look = time.monotonic() + LOOK_EVERY
         if len(processes) > MOST_PROCESSES:
-            raise KernelLost("it started too many processes")
+            raise KernelLost(Sentence("it started too many processes"))
         if memory > MOST_MEMORY + WORKERS_MEMORY:
-            raise KernelLost(f"it used more than {MOST_MEMORY / 2**30:.0f} GB of memory")
+            raise KernelLost(Sentence("it used too much memory"))

@@ -7,6 +7,8 @@ import mistune
 from latex2mathml.converter import convert
 from turbohtml.clean import Policy, Sanitizer
 
+from labkit._engine.language import say
+
 LONGEST_FORMULA = 2000  # characters
 # Jupyter takes these for maths too: `$ x $`, and an environment with no dollars around it.
 SPACED = r"\$ (?P<spaced>[^$\n]+?) ?\$(?!\d)"
@@ -38,7 +40,7 @@ class _Renderer(mistune.HTMLRenderer):
         return text if text == url else f"{text} ({escape(url)})"
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
-        return f"<em>[a picture, not shown{': ' * bool(text)}{text}]</em>"
+        return "<em>[" + (text or say("a picture")) + "]</em>"
 
     def inline_math(self, text: str) -> str:
         return _formula(text, "inline")
