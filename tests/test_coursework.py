@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.neighbors import KNeighborsClassifier
 
-from labkit import check, hint, overlap_rate, plots, use
+from labkit import check, hint, overlap_rate, plots, retina_code, use
 from labkit._engine.paths import NOTEBOOKS, SOURCES
 from labkit.checker import commands
 from labkit.checker.registry import all_exercises
@@ -110,12 +110,15 @@ def run_on_odd_data(tmp_path, monkeypatch, random):
 def test_the_features_report_holds_on_odd_data(run_on_odd_data):
     names, tables, progress = run_on_odd_data(FEATURES)
     assert progress.startswith("5 of 5")
-    codes, labels = names["codes"], names["labels"]
-    assert [row[2] for row in tables[0]] == [
-        f"{overlap_rate(X, labels):.2%}" for X in codes.values()
-    ]
-    axes = [PCA(share).fit(codes[10]).n_components_ for share in names["shares"]]
-    assert [row[1] for row in tables[1]] == axes
+    images, labels = names["images"], names["labels"]
+    for row, size in zip(tables[0], [2, 3, 7, 10, 15, 20], strict=True):
+        codes = [retina_code(images, size, center=center) for center in (True, False)]
+        assert row[2:] == [f"{overlap_rate(X, labels):.2%}" for X in codes]
+    X = retina_code(images, 10, center=names["center"])
+    assert [row[1] for row in tables[1]] == [PCA(s).fit(X).n_components_ for s in names["shares"]]
+    for row, model in zip(tables[3], names["models"].values(), strict=True):
+        sums = names["codes"] @ model.coefs_[0]  # the logit, but for a shift and a scale
+        assert row[3] == f"{overlap_rate(sums, labels):.2%}"
 
 
 def test_the_clustering_report_holds_on_odd_data_and_counts_no_pasted_function(run_on_odd_data):

@@ -5,7 +5,9 @@ import hashlib
 import numpy as np
 import pytest
 
-from labkit import personal_sample
+from labkit import overlap_rate, personal_sample, retina_code
+from labkit.project import condition
+from labkit.project.condition import FOR_LARGE_IMAGES, FOR_SMALL_IMAGES, Condition
 
 
 def numbered(n, side=3, names=(0, 1, 2)):
@@ -81,3 +83,65 @@ def test_a_forgotten_name_is_noticed(name, number, missing):
 def test_unusable_data_is_explained(data, test_data, message):
     with pytest.raises(ValueError, match=message):
         personal_sample("A", "1", data, test_data)
+
+
+CHANGES = [(change, side) for change in FOR_LARGE_IMAGES for side in (16, 41)]
+CHANGES += [(change, side) for change in FOR_SMALL_IMAGES for side in (2, 15)]
+
+
+@pytest.mark.parametrize(("change", "side"), CHANGES)
+def test_a_condition_changes_any_images_and_keeps_their_type_and_units(random, change, side):
+    for strength, dtype, full_ink in [(1, np.uint8, 255), (2, float, 16), (3, np.float32, 1)]:
+        images = (random.random((20, side, side)) ** 4 * full_ink).astype(dtype)
+        images[0], before = 0, images[1:].copy()
+        (changed,) = Condition(change, strength, seed=1).applied_to(images)
+        assert (changed.shape, changed.dtype) == (images.shape, images.dtype)
+        assert changed.min() >= 0 and changed.max() <= full_ink
+        assert not np.allclose(changed, images)
+        np.testing.assert_array_equal(images[1:], before)
+
+
+def test_no_condition_ever_changes(mnist, small_digits):
+    codes, seen = hashlib.sha256(), set()
+    small = small_digits[0][:20].reshape(-1, 8, 8), small_digits[1][:20]
+    for data in [(mnist[0][:20], mnist[1][:20]), small]:
+        for number in range(1, 200):
+            sample = personal_sample("A", number, data, condition=True)
+            codes.update(sample.code.encode())
+            seen.add(sample.condition)
+    assert len(seen) == len({*FOR_LARGE_IMAGES, *FOR_SMALL_IMAGES})
+    assert codes.hexdigest()[:12] == "4e8ab9482743"
+
+
+def test_a_condition_changes_both_sets_of_the_same_rows_and_is_not_shown(mnist_test):
+    plain, changed = (
+        personal_sample("Zoé Un", "7", mnist_test, size=40, test_size=40, condition=condition)
+        for condition in (False, True)
+    )
+    assert (plain.labels == changed.labels).all()
+    assert (plain.test_labels == changed.test_labels).all()
+    assert (plain.images != changed.images).any()
+    assert (plain.test_images != changed.test_images).any()
+    assert changed._repr_html_() == plain._repr_html_().replace(plain.code, changed.code)
+    again = personal_sample("un ZOE", "07", mnist_test, size=40, test_size=40, condition=True)
+    assert again.code == changed.code
+
+
+@pytest.mark.parametrize(
+    ("change", "size", "least_gain", "most_gain"),
+    [
+        (condition.moved, 10, 0.1, 1),
+        (condition.resized, 7, 0.1, 1),
+        (condition.shrunk, 7, 0.1, 1),
+        (condition.specked, 10, -1, -0.01),
+        (condition.on_grey_paper, 15, -0.015, 0.015),
+        (condition.thickened, 15, -1, 0.01),
+        (condition.blurred, 15, -1, 0.01),
+        (condition.outlined, 15, -1, 0.01),
+    ],
+)
+def test_box_centring_does_what_the_model_answers_say(mnist, change, size, least_gain, most_gain):
+    (images,), labels = Condition(change, 2, seed=0).applied_to(mnist[0][:3000]), mnist[1][:3000]
+    codes = (retina_code(images, size, center=center) for center in (False, True))
+    without, centred = (overlap_rate(X, labels) for X in codes)
+    assert least_gain < without - centred < most_gain

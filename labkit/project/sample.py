@@ -11,6 +11,7 @@ import numpy as np
 
 from labkit._engine import Array
 from labkit._engine.display import BLUE, ORANGE, card
+from labkit.project.condition import draw_condition
 
 FEWEST_IMAGES = 10
 MOST_CLASSES_LISTED = 50
@@ -26,7 +27,8 @@ class PersonalSample:
 
     A label is an index into `class_names`, which holds the data's own labels, sorted.
     `code` depends on the whole sample: two people have the same one only if they have the same
-    images. `seed` is for whatever else is random in the report.
+    images. `seed` is for whatever else is random in the report. `condition` says how the
+    images were changed. The student must find that out, so showing the sample does not tell it.
     """
 
     name: str
@@ -38,6 +40,7 @@ class PersonalSample:
     class_names: Array
     code: str
     seed: int
+    condition: str
 
     def __repr__(self) -> str:
         return "\n".join(self._lines())
@@ -45,20 +48,23 @@ class PersonalSample:
     def _repr_html_(self) -> str:
         headline, *lines = self._lines()
         body = "".join(f"<div>{escape(line)}</div>" for line in lines)
-        return card(headline, body, ORANGE if self._missing() else BLUE)
+        return card(headline, body, BLUE if self._is_filled_in() else ORANGE)
 
-    def _missing(self) -> list[str]:
-        typed = {"NAME": self.name, "NUMBER": self.number}
-        return [variable for variable, text in typed.items() if not _plain(text)]
+    def _is_filled_in(self) -> bool:
+        return bool(_plain(self.name) and _plain(self.number))
 
     def _lines(self) -> list[str]:
-        if missing := " and ".join(self._missing()):
+        if self._is_filled_in():
+            lines = [f"Sample {self.code}, of {self.name}, number {self.number}."]
+        else:
+            typed = {"NAME": self.name, "NUMBER": self.number}
+            missing = [variable for variable, text in typed.items() if not _plain(text)]
             lines = [
-                f"⚠ This is not your sample yet: fill in {missing}.",
+                "⚠ This is not your sample yet: fill in NAME and NUMBER."
+                if len(missing) == 2
+                else f"⚠ This is not your sample yet: fill in {missing[0]}.",
                 "Type between the quotes in the first code cell, then run all the cells again.",
             ]
-        else:
-            lines = [f"Sample {self.code}, of {self.name}, number {self.number}."]
         side, names = self.images.shape[1], [str(name) for name in self.class_names]
         lines.append(
             f"{len(self.images):,} training images and {len(self.test_images):,} test images, "
@@ -79,12 +85,14 @@ def personal_sample(
     *,
     size: int = 10_000,
     test_size: int = 10_000,
+    condition: bool = False,
 ) -> PersonalSample:
     """Draw this student's sample, which is the same on every computer.
 
     `data` and `test_data` are `(images, labels)`, as `read_digits` returns them. The training
     images are `size` of `data`, but at most four fifths of it, so that students' samples differ.
     The test images are at most `test_size` of `test_data`, or else of the rest of `data`.
+    With `condition`, all these images are changed in one way, which depends on the student.
     """
     if not isinstance(name, str) or not isinstance(number, str | Integral):
         raise ValueError('Put your name and number between quotes, like NUMBER = "0123".')
@@ -106,17 +114,21 @@ def personal_sample(
     class_names = np.union1d(labels, test_labels)
     if len(class_names) < 2:
         raise ValueError("All the images have the same label. A report needs two classes or more.")
+    images, test_images, change = images[train], test_images[test], "The images are not changed."
+    if condition:
+        own = draw_condition(key, side=images.shape[1])
+        (images, test_images), change = own.applied_to(images, test_images), str(own)
     parts = (
-        images[train],
+        images,
         np.searchsorted(class_names, labels[train]),
-        test_images[test],
+        test_images,
         np.searchsorted(class_names, test_labels[test]),
     )
     digest = hashlib.sha256()
     for part in parts:
         digest.update(part.astype("<f4").tobytes())
     code = digest.hexdigest()[:6]
-    return PersonalSample(name, number, *parts, class_names, code.upper(), int(code, 16))
+    return PersonalSample(name, number, *parts, class_names, code.upper(), int(code, 16), change)
 
 
 def _plain(text: str) -> str:
