@@ -8,7 +8,7 @@ from sklearn.metrics import confusion_matrix
 from sklearn.neighbors import KNeighborsClassifier
 
 import labkit
-from labkit._engine.search import bound_table, neighbors, screen
+from labkit._engine.search import lower_bounds, neighbors
 from labkit._engine.search.neighbors import NeighborSearch
 from tests import oracles
 
@@ -40,9 +40,8 @@ KINDS = {
 
 @pytest.fixture(autouse=True)
 def _use_every_short_cut_on_small_data(monkeypatch):
-    monkeypatch.setattr(screen, "FREE_AXES", 1)
-    monkeypatch.setattr(bound_table, "STRIP", 8)
-    monkeypatch.setattr(bound_table, "TILE_STRIPS", 3)
+    monkeypatch.setattr(lower_bounds, "FREE_AXES", 1)
+    monkeypatch.setattr(neighbors, "STRIP", 8)
     monkeypatch.setattr(neighbors, "_worth_shortening", lambda *sizes: True)
 
 

@@ -5,13 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from labkit._engine import Array
-from labkit._engine.search.centers import CenterTracker
-from labkit._engine.search.exact import nearest_rival, squared_distances
-from labkit._engine.search.screen import Screen
+from labkit._engine.search.exact import nearest_row, squared_distances
+from labkit._engine.search.lower_bounds import middle_of
 from labkit._engine.threads import blocks_of, map_blocks, one_blas_thread, rows_per_block
 
 LEAST_SHARE = 1e-4  # a difference below this share of its terms has lost too many digits
-FEW_NUMBERS = 2**17  # in the data, and in its table of distances: too few to repay a tracker
+FEW_NUMBERS = 2**17  # in the data, and in its table of distances: too few to be worth skipping any
 
 
 class Points:
@@ -19,19 +18,48 @@ class Points:
 
     def __init__(self, X: Array) -> None:
         self.X = np.ascontiguousarray(X)
-        self._tracker: CenterTracker | None = None
+        self._middle = middle_of(X, np.float32)
+        self._centers = np.zeros(0)  # those of the last assignment
+        self._clusters, self._seconds = np.zeros((2, len(X)), np.intp)  # the two nearest centres
+        self._leads = np.zeros((2, len(X)))
         self._summed: Array | None = None  # the clusters that these sums and counts are of
         self._sums = self._counts = np.zeros(0)
         self._squares = 0.0  # the sum of every |x|²
 
     def assign_clusters(self, centers: Array) -> Array:
-        """`(n,)`: the index of each point's nearest row of `centers`; in a tie, the lowest."""
-        with one_blas_thread():
-            if max(self.X.size, len(self.X) * len(centers)) <= FEW_NUMBERS:
-                return self._compare_all(centers)
-            if self._tracker is None or self._tracker.k != len(centers):
-                self._tracker = CenterTracker(self.X, *self._screened, len(centers))
-            return self._tracker.assign(centers)
+        """`(n,)`: the index of each point's nearest row of `centers`; in a tie, the lowest.
+
+        A point's two leads say how much farther than its own centre the second nearest is, and all
+        the others. Until the centres' moves use up a lead, it is skipped (after G. Hamerly, 2010).
+        """
+        if max(self.X.size, len(self.X) * len(centers)) <= FEW_NUMBERS:
+            with one_blas_thread():
+                return self._nearest(np.arange(len(self.X)), self._rows, centers)[0]
+        if centers.shape == self._centers.shape:
+            moves = np.linalg.norm(centers - self._centers, axis=1)
+            self._leads -= moves.take(self._clusters)
+            self._leads[0] -= moves.take(self._seconds)
+            self._leads[1] -= moves.max()
+        else:
+            self._leads[:] = 0
+        self._centers, rows = centers.copy(), self._rows
+        doubtful = np.flatnonzero(~(self._leads > 0).all(axis=0))
+
+        @np.errstate(all="ignore")
+        def look_at(block: slice) -> None:
+            some = doubtful[block]
+            own, squares, error = self._nearest(some, rows.take(some, axis=0), centers)
+            k, each = len(centers), np.arange(len(some))
+            nearest, squares[own, each] = np.sqrt(squares[own, each] + error), np.inf
+            # After a tie this is some other centre. The leads are true all the same.
+            second = _index_of(squares == squares.min(axis=0)) % k
+            self._leads[0, some] = np.sqrt(squares[second, each] - error) - nearest
+            squares[second, each] = np.inf
+            self._leads[1, some] = np.sqrt(squares.min(axis=0) - error) - nearest
+            self._clusters[some], self._seconds[some] = own, second
+
+        map_blocks(look_at, len(doubtful), rows_per_block(rows.shape[1] + len(centers), 2**17))
+        return self._clusters.copy()
 
     def update_centers(self, clusters: Array, centers: Array) -> Array:
         """`(k, features)`: each cluster's mean, or for an empty one its row of `centers`."""
@@ -50,46 +78,50 @@ class Points:
 
     def lower(self, squares: Array, center: Array) -> Array:
         """`(n,)`: for each point, the smaller of its entry in `squares` and |x − center|²."""
-        screen, rows = self._screened
-        squares, query = squares.copy(), screen.as_queries(center[None])[0]
+        squares, rows = squares.copy(), self._rows
 
-        @np.errstate(over="ignore", invalid="ignore")
+        @np.errstate(all="ignore")
         def look_at(block: slice) -> None:
-            bounds = (rows[block] @ query) * np.float64(screen.unit) ** 2
-            near = block.start + np.flatnonzero(~(np.isfinite(bounds) & (bounds >= squares[block])))
+            estimates, error = self._estimates(rows[block], center[None])
+            near = block.start + np.flatnonzero(~(estimates[0] - error >= squares[block]))
             measured = squared_distances(self.X, near, center[None], np.zeros_like(near))
             squares[near] = np.minimum(squares[near], measured)
 
-        map_blocks(look_at, len(squares), rows_per_block(len(query), 2**21))
+        map_blocks(look_at, len(squares), rows_per_block(rows.shape[1], 2**21))
         return squares
 
-    def _compare_all(self, centers: Array) -> Array:
-        """|x − c|² is |x|² − 2 (c·x − |c|²/2), so the highest bracket marks the nearest centre."""
-        (rows, longest), halves = self._in_float32, np.vecdot(centers, centers) / 2
-        scale = float(longest / 2 + halves.max())
-        if not 1e-18 < scale < 1e36:  # beyond what float32 holds well
-            return nearest_rival(self.X, np.arange(len(rows)), centers)
-        scores = centers.astype(np.float32) @ rows.T
-        scores -= halves.astype(np.float32)[:, None]
-        in_reach = scores >= scores.max(axis=0) - (rows.shape[1] + 8) * 2**-23 * scale  # rounding
-        # Where only one centre is in reach, the sum of the indices of those in reach names it.
-        clusters = (np.arange(len(centers), dtype=np.float32) @ in_reach).astype(np.intp)
-        if np.count_nonzero(in_reach) > len(rows):
-            close = np.flatnonzero(np.add.reduce(in_reach, dtype=np.int32) > 1)
-            clusters[close] = nearest_rival(self.X, close, centers)
-        return clusters
-
     @cached_property
-    @np.errstate(over="ignore")
-    def _in_float32(self) -> tuple[Array, float]:
-        """The points, and their largest |x|²."""
-        rows = self.X.astype(np.float32, copy=False)
-        return rows, float(np.vecdot(rows, rows).max())
+    def _rows(self) -> Array:
+        """`(n, features + 2)` in float32: [x, 1, |x|²], with x measured from the data's middle."""
+        rows = np.empty((len(self.X), self.X.shape[1] + 2), np.float32)
 
-    @cached_property
-    def _screened(self) -> tuple[Screen, Array]:
-        screen = Screen(self.X, np.float32)
-        return screen, screen.as_points(self.X)
+        @np.errstate(over="ignore")
+        def write(block: slice) -> None:
+            x = np.subtract(self.X[block], self._middle, out=rows[block, :-2])
+            rows[block, -2], rows[block, -1] = 1, np.vecdot(x, x)
+
+        map_blocks(write, len(rows), rows_per_block(rows.shape[1]))
+        return rows
+
+    def _estimates(self, rows: Array, centers: Array) -> tuple[Array, Array]:
+        """`(k, m)` squared distances from one product, and `(m,)` limits on their rounding."""
+        c, columns = centers - self._middle, np.ones((len(centers), rows.shape[1]), np.float32)
+        columns[:, :-2], columns[:, -2] = -2 * c, np.vecdot(c, c)
+        sizes = 8 * (rows[:, -1] + (columns[:, -2].max() + 1e-30))  # infinite near an overflow
+        return columns @ rows.T, sizes * ((c.shape[1] + 8) * 2**-25)
+
+    @np.errstate(all="ignore")
+    def _nearest(self, points: Array, rows: Array, centers: Array) -> tuple[Array, Array, Array]:
+        """The `(m,)` nearest centres of these points, and the `_estimates` for their `rows`."""
+        squares, error = self._estimates(rows, centers)
+        if not error.max() < np.inf:
+            return nearest_row(self.X, points, centers), squares, error
+        possible = squares <= squares.min(axis=0) + 2 * error
+        nearest = _index_of(possible)
+        if np.count_nonzero(possible) > len(rows):
+            close = np.flatnonzero(np.add.reduce(possible, dtype=np.int32) > 1)
+            nearest[close] = nearest_row(self.X, points[close], centers)
+        return nearest, squares, error
 
     def _sum_up(self, clusters: Array, k: int) -> None:
         """Bring the sums up to date. Late passes move few points, so only those are read."""
@@ -119,3 +151,8 @@ class Points:
             change -= left == numbers
         self._sums += change @ rows.astype(np.float64, copy=False)
         self._counts += change.sum(axis=1)
+
+
+def _index_of(marks: Array) -> Array:
+    """`(m,)`: the marked row in each column of `(k, m)`, if it has one. `argmax` is far slower."""
+    return (np.arange(len(marks), dtype=np.float32) @ marks).astype(np.intp)

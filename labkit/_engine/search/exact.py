@@ -20,13 +20,10 @@ def squared_distances(A: Array, i: Array, B: Array, j: Array) -> Array:
     return squares
 
 
-def nearest_rival(A: Array, i: Array, B: Array, rivals: Array | None = None) -> Array:
-    """For row `i[p]` of `A`, the nearest row of `B` among the ascending `rivals[p]`, or all."""
-    if rivals is None:
-        rivals = np.broadcast_to(np.arange(len(B)), (len(i), len(B)))
+def nearest_row(A: Array, i: Array, B: Array) -> Array:
+    """For each row `i[p]` of `A`, the index of the nearest row of `B`; in a tie, the lowest."""
     nearest = np.empty(len(i), np.intp)
-    for part in blocks_of(len(i), rows_per_block(rivals.shape[1])):
-        j = rivals[part]
-        squares = squared_distances(A, i[part].repeat(j.shape[1]), B, j.ravel())
-        nearest[part] = j[np.arange(len(j)), squares.reshape(j.shape).argmin(axis=1)]
+    for part in blocks_of(len(i), rows_per_block(len(B))):
+        p, j = np.indices((len(i[part]), len(B))).reshape(2, -1)
+        nearest[part] = squared_distances(A, i[part][p], B, j).reshape(-1, len(B)).argmin(axis=1)
     return nearest

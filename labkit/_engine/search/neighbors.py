@@ -2,8 +2,8 @@
 
 For a block of queries at a time:
 
-1. compute a lower bound on the distance to every point (see `screen` and `bound_table`);
-2. measure the few points with the lowest bounds: the k-th best of them sets a limit;
+1. compute a lower bound on the distance to every point, and the lowest in each group of points;
+2. measure the best point of each of the best few groups: the k-th of these sets a limit;
 3. measure every point whose bound is within that limit. No other can be among the k nearest.
 """
 
@@ -12,19 +12,17 @@ from threading import local
 import numpy as np
 
 from labkit._engine import Array
-from labkit._engine.search.bound_table import BoundTable, in_strips
 from labkit._engine.search.exact import squared_distances
-from labkit._engine.search.screen import FREE_AXES, MOST_KEPT, Screen
-from labkit._engine.threads import map_blocks, one_blas_thread
+from labkit._engine.search.lower_bounds import FREE_AXES, MOST_KEPT, LowerBounds
+from labkit._engine.threads import map_blocks, one_blas_thread, rows_per_block
 
-QUERIES_A_BLOCK = 256  # queries at a time: enough for an efficient product
-MOST_BOUNDS = 2**23  # held by one thread at a time, if the block can stay efficient: 32 MB
+STRIP = 64  # points in one call to BLAS, which has a quicker routine for such small matrices
 MOST_RESULTS = 2**28  # in one answer: 4 GB
 MEASURING_COST = 200  # measuring one pair takes as long as this many bounds in a product
 
-# From the quickest to the most careful. A screen that lets too many points through, such as
-# float32 on tight clusters far apart, hands the block on to the next.
-SHORT, FULL, CAREFUL = range(3)
+# The kinds of bound, from the quickest to the most precise. If one rules out too few points, as
+# float32 does on tight clusters far apart, the block of queries is left to the next.
+SHORT, FULL, PRECISE = range(3)
 
 
 class NeighborSearch:
@@ -46,7 +44,8 @@ class NeighborSearch:
                 f"{k:,} neighbours for each of {len(queries):,} samples are more than "
                 f"{MOST_RESULTS:,} in all. Choose a smaller k, or pass fewer samples at a time."
             )
-        squares, indices = self._search(queries, k + leave_out)
+        with one_blas_thread():
+            squares, indices = self._search(queries, k + leave_out)
         if leave_out:
             # Among repeated rows a point may be anywhere in its own list, or beyond its end.
             is_self = indices == np.arange(len(queries))[:, None]
@@ -55,23 +54,19 @@ class NeighborSearch:
         return np.sqrt(squares), indices
 
     def _search(self, queries: Array, k: int) -> tuple[Array, Array]:
-        n, d = self._points.shape
         squares, indices = np.empty((len(queries), k)), np.empty((len(queries), k), np.intp)
-        shorten = SHORT in self._indexes or _worth_shortening(len(queries), n, d)
+        shorten = SHORT in self._indexes or _worth_shortening(len(queries), *self._points.shape)
         waiting = np.arange(len(queries))
-        for level in range(SHORT if shorten else FULL, CAREFUL + 1):
-            with one_blas_thread():
-                waiting = self._index(level, k).answer(queries, waiting, squares, indices)
+        for kind in [SHORT, FULL] if shorten else [FULL]:
+            if kind not in self._indexes:
+                self._indexes[kind] = _Index(self._points, kind)
+            waiting = self._indexes[kind].answer(queries, waiting, squares, indices)
             if len(waiting) == 0:
-                break
+                return squares, indices
+        kept = _first_copies(self._points, k)
+        _Index(self._points[kept], PRECISE).answer(queries, waiting, squares, indices)
+        indices[waiting] = kept[indices[waiting]]
         return squares, indices
-
-    def _index(self, level: int, k: int) -> "_Index":
-        if level == CAREFUL:
-            return _Index(self._points, level, _first_copies(self._points, k))
-        if level not in self._indexes:
-            self._indexes[level] = _Index(self._points, level)
-        return self._indexes[level]
 
 
 def _worth_shortening(n_queries: int, n_points: int, n_features: int) -> bool:
@@ -81,67 +76,87 @@ def _worth_shortening(n_queries: int, n_points: int, n_features: int) -> bool:
 
 
 class _Index:
-    """The points as one screen sees them."""
+    """The points, rewritten for one kind of bound, as `(strips, width, STRIP)`."""
 
-    def __init__(self, points: Array, level: int, subset: Array | None = None) -> None:
-        self.points = points if subset is None else points[subset]
-        self.subset = subset
-        self.may_give_up = level != CAREFUL
-        dtype = np.float64 if level == CAREFUL else np.float32
-        self.screen = Screen(self.points, dtype, shorten=level == SHORT)
-        self.strips = in_strips(self.points, self.screen)
-        self.usable = self.screen.can_hold(self.strips)
+    def __init__(self, points: Array, kind: int) -> None:
+        self.points, self.may_give_up = points, kind != PRECISE
+        dtype = np.float64 if kind == PRECISE else np.float32
+        self.bounds = LowerBounds(points, dtype, shorten=kind == SHORT)
+        self.strips = np.empty((-(-len(points) // STRIP), self.bounds.width, STRIP), dtype)
+
+        def write(block: slice) -> None:
+            part = points[block.start * STRIP : block.stop * STRIP]
+            rows = np.zeros((len(self.strips[block]) * STRIP, self.bounds.width), dtype)
+            self.bounds.write_points(part, rows[: len(part)])
+            self.strips[block] = rows.reshape(-1, STRIP, self.bounds.width).mT
+
+        map_blocks(write, len(self.strips), rows_per_block(STRIP * points.shape[1]))
+        self.usable = self.bounds.can_hold(self.strips)
 
     def answer(self, queries: Array, waiting: Array, squares: Array, indices: Array) -> Array:
         """Fill in the `waiting` rows of `(m, k)` `squares` and `indices`; return those left."""
-        n, k = len(self.points), squares.shape[1]
-        if self.may_give_up and not self.usable:
-            return waiting
-        asking = queries if len(waiting) == len(queries) else queries[waiting]
-        query_rows = self.screen.as_queries(asking)
-        block_size = min(
-            len(waiting), max(QUERIES_A_BLOCK // 4, min(QUERIES_A_BLOCK, MOST_BOUNDS // n))
-        )
+        n_strips, k = len(self.strips), squares.shape[1]
+        block_size = min(len(waiting), max(64, min(256, 2**23 // len(self.points))))  # about 32 MB
+        # The strips are cut into layers. A group is the points at one place in all the layers.
+        # With this many groups, two of the k nearest are seldom in the same one.
+        length = min(n_strips, max(-(-8 * k // STRIP), round((n_strips / 20) ** 0.5), 1))
+        shape = -(-n_strips // length), length, block_size, STRIP
         scratch = local()  # reused, because fresh memory is slow to touch
         gave_up: list[bool] = []
 
         def answer_block(block: slice) -> Array:
-            if not hasattr(scratch, "bounds"):
-                scratch.bounds = BoundTable(self.strips, n, block_size, k)
+            if not hasattr(scratch, "table"):
+                scratch.table = np.empty(shape, self.strips.dtype)
             asked, found = waiting[block], None
-            if sum(gave_up) < 3 + len(gave_up) / 2:  # a screen that mostly fails is dropped
-                found = self._nearest(asking[block], query_rows[block], k, scratch.bounds)
+            if sum(gave_up) < 3 + len(gave_up) / 2:  # stop trying a bound that mostly fails
+                found = self._nearest(queries[asked], k, scratch.table[:, :, : len(asked)])
                 gave_up.append(found is None)
             if found is None:
                 return asked
-            squares[asked] = found[0]
-            indices[asked] = found[1] if self.subset is None else self.subset[found[1]]
+            squares[asked], indices[asked] = found
             return asked[:0]
 
         return np.concatenate(map_blocks(answer_block, len(waiting), block_size, "Searching"))
 
-    def _nearest(
-        self, Q: Array, query_rows: Array, k: int, bounds: BoundTable
-    ) -> tuple[Array, Array] | None:
+    def _nearest(self, Q: Array, k: int, table: Array) -> tuple[Array, Array] | None:
         """`(squares, indices)`, both `(len(Q), k)`, by the three steps; None to give up."""
-        if self.may_give_up and not self.screen.can_hold(query_rows):
+        rows, n = self.bounds.as_queries(Q), len(self.points)
+        if self.may_give_up and not (self.usable and self.bounds.can_hold(rows)):
             return None
-        bounds.fill(query_rows)
+        lowest = self._fill(table, rows)
 
-        query, point = bounds.lowest(min(k + (k - 1) // 2, len(self.points)))
+        def members(query: Array, group: Array) -> Array:
+            return table[:, group // STRIP, query, group % STRIP].T
+
+        count = min(k + (k - 1) // 2, n, lowest.shape[1])
+        group = np.argpartition(lowest, count - 1, axis=1)[:, :count].ravel()
+        query = np.arange(len(Q)).repeat(count)
+        point = group + members(query, group).argmin(axis=1) * lowest.shape[1]
         guesses = squared_distances(Q, query, self.points, point).reshape(len(Q), -1)
-        kth = np.sort(guesses, axis=1)[:, k - 1]
-        limits = (kth / self.screen.unit**2 * (1 + self.screen.rounding)).astype(self.screen.dtype)
+        limits = self.bounds.as_limits(np.sort(guesses, axis=1)[:, k - 1])
 
-        affordable = len(Q) * (16 * k + len(self.points) / MEASURING_COST)
-        pairs = bounds.within(limits, affordable if self.may_give_up else np.inf)
-        if pairs is None:
+        query, group = np.nonzero(lowest <= limits[:, None])
+        near = members(query, group) <= limits[query, None]
+        if self.may_give_up and np.count_nonzero(near) > len(Q) * (16 * k + n / MEASURING_COST):
             return None
-        query, point = pairs
+        pair, layer = np.nonzero(near)
+        query, point = query[pair], group[pair] + layer * lowest.shape[1]
         squares = squared_distances(Q, query, self.points, point)
         order = np.lexsort((point, squares, query))
         best = order[np.searchsorted(query, np.arange(len(Q)))[:, None] + np.arange(k)]
         return squares[best], point[best]
+
+    def _fill(self, table: Array, rows: Array) -> Array:
+        """Fill `(layers, length, m, STRIP)` with bounds. Return the lowest, `(m, groups)`."""
+        lowest, length = np.full_like(table[0], np.inf), table.shape[1]
+        for number, layer in enumerate(table):  # one at a time, while it is in the cache
+            strips = self.strips[number * length : (number + 1) * length]
+            np.matmul(rows, strips, out=layer[: len(strips)])
+            if number == len(table) - 1:  # there are no points in the last places
+                layer[len(strips) :] = np.inf
+                layer[len(strips) - 1, :, (len(self.points) - 1) % STRIP + 1 :] = np.inf
+            np.minimum(lowest, layer, out=lowest)
+        return lowest.swapaxes(0, 1).reshape(len(rows), -1)
 
 
 def _first_copies(points: Array, k: int) -> Array:

@@ -13,7 +13,6 @@ from math import frexp
 import numpy as np
 
 from labkit._engine import Array
-from labkit._engine.threads import map_blocks, rows_per_block
 
 SAMPLE_SIZE = 1024  # rows that show the middle and the main axes of the data; more if it is wide
 FREE_AXES = 40  # with fewer, writing the product down takes longer than working it out
@@ -21,45 +20,40 @@ MOST_KEPT = 0.65  # of the axes; a longer row gains too little from being shorte
 KEPT_VARIANCE = 0.94  # less leaves too many points to measure; more makes the product slow
 
 
-class Screen:
-    """Rewrites rows so that `as_queries(Q) @ as_points(X).T` never exceeds |q − x|² / `unit`²."""
+class LowerBounds:
+    """Rewrites rows so that a query times a point never exceeds |q − x|² / `_unit`²."""
 
     def __init__(self, points: Array, dtype: type[np.floating], shorten: bool = False) -> None:
         wanted = max(SAMPLE_SIZE, 4 * points.shape[1]) if shorten else SAMPLE_SIZE
         sample = points[:: max(1, len(points) // wanted)]
-        # Moving the origin into the data keeps |x|², and so the rounding, small.
-        few = np.sort(sample[:: max(1, len(sample) // 32)], axis=0)
-        middle = few[len(few) // 2]  # a median, which an outlier cannot drag away
-        self._middle = middle.astype(np.result_type(points.dtype, dtype))
+        self._middle = middle_of(sample, dtype)
         extremes = np.array([sample.min(axis=0), sample.max(axis=0)])
         spread = float(np.abs(extremes - self._middle).max()) or 1.0
         safe = np.finfo(self._middle.dtype).maxexp - 28
-        self.unit = 2.0 ** max(-safe, min(frexp(spread)[1], safe))  # divides exactly
+        self._unit = 2.0 ** max(-safe, min(frexp(spread)[1], safe))  # divides exactly
         self.dtype = dtype
         self.rounding = 4 * (points.shape[1] + 8) * float(np.finfo(dtype).eps)
         self._axes = _leading_axes(self._centred(sample)) if shorten else None
         self.width = 2 + (points.shape[1] if self._axes is None else self._axes.shape[1] + 1)
 
-    def as_points(self, X: Array) -> Array:
-        """`(n, width)`: the rows [x, 1, |x|²]."""
-        rows = np.empty((len(X), self.width), self.dtype)
-        map_blocks(lambda b: self.write(X[b], rows[b]), len(X), rows_per_block(X.shape[1]))
-        return rows
-
     def as_queries(self, Q: Array) -> Array:
         """`(m, width)`: the rows [−2q, |q|², 1]."""
-        rows = self.as_points(Q)
+        self.write_points(Q, rows := np.empty((len(Q), self.width), self.dtype))
         rows[:, :-2] *= -2
         rows[:, -2], rows[:, -1] = rows[:, -1].copy(), 1
         return rows
+
+    def as_limits(self, squares: Array) -> Array:
+        """Squared distances in the unit of the bounds, rounded up."""
+        return (squares / self._unit**2 * (1 + self.rounding)).astype(self.dtype)
 
     def can_hold(self, rows: Array) -> bool:
         """Whether products of these rewritten rows stay clear of overflow."""
         return bool(rows[:, -2:].max() < np.finfo(self.dtype).max / 16)
 
     @np.errstate(over="ignore", invalid="ignore")  # `can_hold` reports it
-    def write(self, X: Array, rows: Array) -> None:
-        """Fill `(n, width)` `rows` as `as_points` does, on this thread."""
+    def write_points(self, X: Array, rows: Array) -> None:
+        """Fill `(n, width)` `rows` with [x, 1, |x|²]."""
         centred = self._centred(X)
         squares = np.einsum("ij,ij->i", centred, centred)
         if self._axes is None:
@@ -73,8 +67,14 @@ class Screen:
 
     def _centred(self, X: Array) -> Array:
         centred = X - self._middle
-        centred *= 1 / self.unit
+        centred *= 1 / self._unit
         return centred.astype(self.dtype, copy=False)
+
+
+def middle_of(X: Array, dtype: type[np.floating]) -> Array:
+    """A rough median of the rows. Measuring from it keeps |x|², and so the rounding, small."""
+    few = np.sort(X[:: max(1, len(X) // 32)], axis=0)
+    return few[len(few) // 2].astype(np.result_type(X.dtype, dtype))
 
 
 @np.errstate(over="ignore", invalid="ignore")
