@@ -2,7 +2,6 @@ from . import edges as edges
 from . import plots as plots
 from . import widgets as widgets
 from ._engine.language import set_language as set_language
-from ._engine.retina_coder import RetinaCoder as RetinaCoder
 from .autoencoder import SparseAutoencoder as SparseAutoencoder
 from .checker import check as check
 from .checker import hint as hint
@@ -28,3 +27,4 @@ from .reading.pictures.picture import read_picture as read_picture
 from .reading.pictures.sheet import read_sheet as read_sheet
 from .recognizer import digit_recognizer as digit_recognizer
 from .retina import retina_code as retina_code
+from .retina_coder import RetinaCoder as RetinaCoder

@@ -1,7 +1,7 @@
 """The sparse autoencoder (lesson 04): learn a latent vector from which to rebuild the input."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,17 +10,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from labkit._engine import Array
 from labkit._engine.adam import Adam
-from labkit._engine.batches import Batches
+from labkit._engine.batches import Batches, overall_scale, zoom_for
 from labkit._engine.checks import as_between, as_codes, as_layer_size, as_strength, in_precision_of
-from labkit._engine.estimators import Transformer, all_or_nothing, new_rows, safe_fit, training_rows
-from labkit._engine.progress_bar import show_progress
+from labkit._engine.estimators import Network, new_rows, training_rows
 from labkit._engine.threads import in_blocks, one_blas_thread
 
 LEARNING_RATE = 0.05  # at the start; it falls steadily to zero
 DEFAULT_STEPS = 900  # without `epochs`, train for the fewest whole epochs that take this many
 
 
-class SparseAutoencoder(Transformer):
+class SparseAutoencoder(Network):
     """A sigmoid encoder and a linear decoder, trained together by Adam on small batches.
 
     The loss is the reconstruction error + `l2`/2 · the squared weights + `sparsity_weight` · the
@@ -78,21 +77,17 @@ class SparseAutoencoder(Transformer):
         d_b1 = d_Z.sum(axis=0)
         return loss, error, [d_W1, d_b1, d_W2, d_b2]
 
-    @safe_fit  # if it fails or is interrupted, the model stays as it was
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        """Train on `(n, features)` data."""
-        show_progress("Training the autoencoder", self.fit_in_steps(X))
-        return self
-
     def fit_in_steps(self, X: ArrayLike, every: int = 50) -> Iterator[tuple[float, float]]:
         """Train, pausing `every` few batches with a usable model to yield `(share done, error)`."""
-        with all_or_nothing(self):
+        with self._all_or_nothing():
             X, random = training_rows(self, X), check_random_state(self.random_state)
-            batches = Batches(X, self.epochs, DEFAULT_STEPS, random)
+            low, span = self.data_min_, self.data_range_ = overall_scale(X)
+            zoom = zoom_for(X, span)  # 1, unless a few far values set the range
+            batches = Batches(X, self.epochs, DEFAULT_STEPS, random, (low, span / zoom))
             W1, b1, W2, b2 = weights = self._random_weights(X.shape[1], random)
             adam, p = Adam(weights), float(self.sparsity_target)
             history = np.zeros((len(batches), 2))  # each batch's loss and error
-            self.data_min_, self.data_range_ = batches.low, batches.range
+            self._n_features_out = len(b1)
 
             for steps in batches.steps_by(every):
                 # A layer learns several times sooner if its inputs are centred on zero. So the
@@ -104,11 +99,12 @@ class SparseAutoencoder(Transformer):
                         )
                         gradients[2] -= p * gradients[3]
                         adam.step(gradients, LEARNING_RATE * (1 - step / len(batches)))
+                    history[steps] /= zoom**2
                     # The finished model takes its inputs as they are: the biases make up for it.
-                    self.coefs_ = [W1.astype(float), W2.astype(float)]
+                    self.coefs_ = [W1.astype(float) * zoom, W2.astype(float) / zoom]
                     self.intercepts_ = [
                         b1 - batches.mean @ W1,
-                        b2 + batches.mean - p * self.coefs_[1].sum(axis=0),
+                        (b2 + batches.mean) / zoom - p * self.coefs_[1].sum(axis=0),
                     ]
                 self.loss_curve_, self.error_curve_ = batches.by_epoch(history[: steps.stop])
                 yield steps.stop / len(batches), float(history[steps, 1].mean())

@@ -1,13 +1,12 @@
 """Back-propagation (lesson 08): a chain of layers, and its gradient by the chain rule.
 
 Each row is a sample. `d_A` is the gradient of the loss for the array `A`, and has its shape.
+`weights` holds a pair for each layer: W `(inputs, units)` and b `(units,)`.
 """
 
 import numpy as np
 
-from labkit._engine import Array
-
-Weights = list[tuple[Array, Array]]  # for each layer, W (inputs, units) and b (units,)
+from labkit._engine import Array, Weights
 
 
 def relu_layer(X: Array, W: Array, b: Array) -> Array:

@@ -1,27 +1,26 @@
 """The deep autoencoder (lesson 08): an encoder and a decoder that can both bend."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from labkit._engine import Array
-from labkit._engine.batches import Batches
+from labkit._engine import Array, Weights
+from labkit._engine.batches import Batches, overall_scale
 from labkit._engine.checks import as_codes, as_count, as_hidden_sizes
-from labkit._engine.estimators import Transformer, all_or_nothing, new_rows, safe_fit, training_rows
-from labkit._engine.networks import activations_of, random_weights, weights_of
-from labkit._engine.progress_bar import show_progress
+from labkit._engine.estimators import Network, new_rows, training_rows
+from labkit._engine.networks import random_weights, run_layers, weights_of
 from labkit._engine.training import BATCH_SIZE, Outcome, train
 from labkit.autoencoder import sigmoid
-from labkit.backpropagation import Weights, backward, forward
+from labkit.backpropagation import backward, forward
 
 DEFAULT_STEPS = 700  # without `epochs`, train for the fewest whole epochs that take this many
 
 
-class DeepAutoencoder(Transformer):
+class DeepAutoencoder(Network):
     """ReLU layers of `hidden_sizes`, a linear code, the same layers reversed, and a sigmoid.
 
     Without `hidden_sizes` there is one layer of 256, or for a code of under 8 numbers, which needs
@@ -64,22 +63,16 @@ class DeepAutoencoder(Transformer):
         gradients = backward(activations, weights, residual / n, code_layer)
         return Outcome(float(loss / n), float(error), gradients, activations)
 
-    @safe_fit  # if it fails or is interrupted, the model stays as it was
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        """Train on `(n, features)` data."""
-        show_progress("Training the autoencoder", self.fit_in_steps(X))
-        return self
-
     def fit_in_steps(self, X: ArrayLike, every: int = 50) -> Iterator[tuple[float, float]]:
         """Train, pausing `every` few batches with a usable model to yield `(share done, error)`."""
-        with all_or_nothing(self):
+        with self._all_or_nothing():
             X, random = training_rows(self, X), check_random_state(self.random_state)
-            code = as_count(self.code_size, "code_size")
+            code = self._n_features_out = as_count(self.code_size, "code_size")
             usual = (128, 64, 32) if code < 8 else (256,)
             hidden = as_hidden_sizes(usual if self.hidden_sizes is None else self.hidden_sizes)
             weights = random_weights([X.shape[1], *hidden, code, *hidden[::-1], X.shape[1]], random)
-            batches = Batches(X, self.epochs, DEFAULT_STEPS, random, BATCH_SIZE)
-            self.data_min_, self.data_range_ = batches.low, batches.range
+            scale = self.data_min_, self.data_range_ = overall_scale(X)
+            batches = Batches(X, self.epochs, DEFAULT_STEPS, random, scale, BATCH_SIZE)
             # The decoder starts by drawing about the mean image, whatever the code.
             weights[-1][1][:] = np.log((batches.mean + 0.01) / (1.01 - batches.mean))
             # For each batch: back_propagate, then move every weight against its gradient.
@@ -89,12 +82,13 @@ class DeepAutoencoder(Transformer):
         """Encode `(n, features)` samples as `(n, code_size)` latent vectors."""
         X = new_rows(self, X)
         encoder = weights_of(self)[: len(self.coefs_) // 2]
-        return activations_of(X, encoder)  # forward(X, encoder)[-1]
+        return run_layers(lambda rows, layers: forward(rows, layers)[-1], X, encoder)
 
     def inverse_transform(self, X: ArrayLike) -> Array:
         """Decode `(n, code_size)` latent vectors to `(n, features)`, in the data's own units."""
         check_is_fitted(self)
         decoder = weights_of(self)[len(self.coefs_) // 2 :]
         codes = as_codes(X, len(decoder[0][0]))
-        low, span = self.data_min_, self.data_range_
-        return activations_of(codes, decoder, then=lambda Z: sigmoid(Z) * span + low)
+        scaled = run_layers(lambda rows, layers: sigmoid(forward(rows, layers)[-1]), codes, decoder)
+        scaled *= self.data_range_
+        return np.add(scaled, self.data_min_, out=scaled)

@@ -5,18 +5,19 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClusterMixin
+from scipy.spatial.distance import cdist
+from sklearn.base import ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
 from labkit._engine import Array
-from labkit._engine.checks import as_centers, as_count
-from labkit._engine.estimators import new_rows, safe_fit, training_rows
+from labkit._engine.checks import as_centers, as_count, float_type
+from labkit._engine.estimators import Transformer, new_rows, safe_fit, training_rows
 from labkit._engine.points import Points
 from labkit._engine.progress_bar import ProgressBar
 
 
-class KMeans(ClusterMixin, BaseEstimator):
+class KMeans(ClusterMixin, Transformer):
     """Assigns and updates until no assignment changes. An empty cluster keeps its centre.
 
     `init` is "k-means++", "random" or the `(n_clusters, features)` starting centres. The first two
@@ -71,7 +72,7 @@ class KMeans(ClusterMixin, BaseEstimator):
         points = Points(training_rows(self, X))
         random = check_random_state(self.random_state)  # a generator, from the seed
         n_starts = as_count(self.n_init, "n_init") if isinstance(self.init, str) else 1
-        self.inertia_ = np.inf
+        self.inertia_, self._n_features_out = np.inf, self.n_clusters
         for _ in range(n_starts):
             clusters, all_centers, inertias = self._run(points, self._start(points, random))
             if inertias[-1] < self.inertia_:  # the best run so far
@@ -84,6 +85,11 @@ class KMeans(ClusterMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Array:
         """Return `(n,)`: the index of the nearest centre to each row."""
         return Points(new_rows(self, X)).assign_clusters(self.cluster_centers_)
+
+    def transform(self, X: ArrayLike) -> Array:
+        """Return `(n, n_clusters)`: the distance from each row to each centre."""
+        X = new_rows(self, X)
+        return cdist(X, self.cluster_centers_).astype(float_type(X), copy=False)
 
     def score(self, X: ArrayLike, y: Any = None) -> float:
         """Return minus the inertia of `X`, since scikit-learn takes a higher score to be better."""

@@ -20,8 +20,8 @@ from labkit.knn import KNNClassifier
 class LocalPlaneClassifier(Classifier):
     """Predicts the class whose `n_neighbors` nearest samples span the nearest plane.
 
-    A class with fewer samples uses all it has. `penalty` is the cost of straying from their
-    mean, as a share of the training set's total variance, so the features' unit does not matter.
+    A class with fewer samples uses all it has. `penalty` is the cost of moving away from
+    their mean, as a share of the training set's total variance, so the unit does not matter.
     Planes are only needed in doubt: if the `jury` nearest samples of all agree, their class wins.
     """
 
@@ -59,9 +59,9 @@ class LocalPlaneClassifier(Classifier):
     def predict(self, X: ArrayLike) -> Array:
         """Return the `(m,)` labels."""
         X = new_rows(self, X)
-        ballots = self._class_numbers[self._everyone.kneighbors(X, self._jury)[1]]
-        winners = ballots[:, 0]
-        contested = (ballots != winners[:, None]).any(axis=1)
+        votes = self._class_numbers[self._everyone.kneighbors(X, self._jury)[1]]
+        winners = votes[:, 0]
+        contested = (votes != winners[:, None]).any(axis=1)
         if contested.any():
             winners[contested] = self._distances(X[contested]).argmin(axis=1)
         return self.classes_[winners]

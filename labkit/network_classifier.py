@@ -1,33 +1,24 @@
 """A network that classifies (lesson 08): its hidden layers learn features from the labels."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from labkit._engine import Array
-from labkit._engine.batches import Batches
+from labkit._engine import Array, Weights
+from labkit._engine.batches import Batches, feature_scales
 from labkit._engine.checks import as_hidden_sizes
-from labkit._engine.estimators import (
-    Classifier,
-    Transformer,
-    all_or_nothing,
-    new_rows,
-    numbered_labels,
-    safe_fit,
-    training_rows,
-)
-from labkit._engine.networks import activations_of, random_weights, weights_of
-from labkit._engine.progress_bar import show_progress
+from labkit._engine.estimators import Classifier, Network, new_rows, numbered_labels, training_rows
+from labkit._engine.networks import random_weights, run_layers, weights_of
 from labkit._engine.training import BATCH_SIZE, Outcome, train
-from labkit.backpropagation import Weights, backward, forward
+from labkit.backpropagation import backward, forward
 
 DEFAULT_STEPS = 1400  # without `epochs`, train for the fewest whole epochs that take this many
 
 
-class NetworkClassifier(Classifier, Transformer):
+class NetworkClassifier(Classifier, Network):
     """ReLU layers of `hidden_sizes`, then a score for each class. With `()`, a linear classifier.
 
     The loss is the cross-entropy of the scores' softmax + `l2`/2 · the squared weights.
@@ -59,22 +50,16 @@ class NetworkClassifier(Classifier, Transformer):
         gradients = backward(activations, weights, score_gradient(P, labels))
         return Outcome(cross_entropy(P, labels), error, gradients, activations)
 
-    @safe_fit  # if it fails or is interrupted, the model stays as it was
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Train on `(n, features)` samples and their `(n,)` labels."""
-        show_progress("Training the network", self.fit_in_steps(X, y))
-        return self
-
     def fit_in_steps(
         self, X: ArrayLike, y: ArrayLike, every: int = 50
     ) -> Iterator[tuple[float, float]]:
         """Train, pausing `every` few batches with a usable model to yield `(share done, error)`."""
-        with all_or_nothing(self):
+        with self._all_or_nothing():
             X, random = training_rows(self, X), check_random_state(self.random_state)
             self.classes_, class_numbers = numbered_labels(y, len(X))
             sizes = [X.shape[1], *as_hidden_sizes(self.hidden_sizes), len(self.classes_)]
-            weights = random_weights(sizes, random)
-            batches = Batches(X, self.epochs, DEFAULT_STEPS, random, BATCH_SIZE, mixed_units=True)
+            weights, self._n_features_out = random_weights(sizes, random), sizes[-2]
+            batches = Batches(X, self.epochs, DEFAULT_STEPS, random, feature_scales(X), BATCH_SIZE)
             # For each batch: back_propagate, then move every weight against its gradient.
             yield from train(self, weights, batches, every, labels=class_numbers)
 
@@ -85,13 +70,15 @@ class NetworkClassifier(Classifier, Transformer):
 
     def predict_proba(self, X: ArrayLike) -> Array:
         """Return `(m, classes)` probabilities, in the order of `classes_`."""
-        X = new_rows(self, X)
-        return softmax(activations_of(X, weights_of(self)))  # softmax(forward(X, weights)[-1])
+        return softmax(self._activations(X, layer=-1))
 
     def transform(self, X: ArrayLike) -> Array:
         """Return `(m, units)` learnt features: the last hidden layer, or X if there is none."""
+        return self._activations(X, layer=-2)
+
+    def _activations(self, X: ArrayLike, layer: int) -> Array:
         X = new_rows(self, X)
-        return activations_of(X, weights_of(self), layer=-2)  # forward(X, weights)[-2]
+        return run_layers(lambda rows, weights: forward(rows, weights)[layer], X, weights_of(self))
 
 
 def softmax(Z: Array) -> Array:

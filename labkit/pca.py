@@ -44,7 +44,7 @@ class PCA(Transformer):
         shares = variances / (variances.sum() or 1)
         enough = np.cumsum(shares) >= wanted - 1e-12  # rounding must not cost an axis
         kept = wanted if isinstance(wanted, int) else int(enough.argmax()) + 1
-        self.n_components_, axes = kept, axes[:kept]
+        self.n_components_, self._n_features_out, axes = kept, kept, axes[:kept]
         self.explained_variance_, self.explained_variance_ratio_ = variances[:kept], shares[:kept]
 
         # Either sign is right. Making the largest entry positive gives everyone the same picture.

@@ -60,3 +60,12 @@ def test_the_sparsity_target_is_approached(small_digits):
     for target in (0.05, 0.4):
         model = labkit.SparseAutoencoder(sparsity_target=target, random_state=0)
         assert model.fit_transform(small_digits[0]).mean() == pytest.approx(target, abs=0.02)
+
+
+@pytest.mark.parametrize("center", [True, False])
+@pytest.mark.parametrize("size", [2, 5, 20])
+def test_codes_of_mnist_are_scaled_by_their_range(mnist, size, center):
+    X = labkit.retina_code(mnist[0], size, center=center)
+    model = labkit.SparseAutoencoder(2)
+    next(model.fit_in_steps(X, every=1))
+    assert (model.data_min_, model.data_range_) == pytest.approx((X.min(), np.ptp(X)))

@@ -3,11 +3,14 @@
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import jedi
 import numpy as np
 import pytest
 from scipy.stats import binomtest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import labkit
@@ -21,6 +24,52 @@ X, Y, IMAGES = np.arange(60.0).reshape(20, 3) % 7, np.arange(20) % 2, np.ones((2
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 def test_check_estimator(estimator):
     check_estimator(estimator(), on_skip=None)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        PCA(2),
+        KMeans(4),
+        SparseAutoencoder(5, epochs=1),
+        labkit.DeepAutoencoder(6, epochs=1),
+        labkit.NetworkClassifier((8, 7), epochs=1),
+        labkit.NetworkClassifier((), epochs=1),
+        labkit.RetinaCoder(2, 3),
+    ],
+    ids=repr,
+)
+def test_a_transformer_names_its_columns_and_takes_set_output(model, small_digits):
+    X, y = small_digits[:2]
+    pipeline = make_pipeline(StandardScaler(), model).set_output(transform="default")
+    width, prefix = pipeline.fit_transform(X, y).shape[1], type(model).__name__.lower()
+    names = [f"{prefix}{i}" for i in range(width)]
+    assert pipeline.get_feature_names_out().tolist() == names
+    if find_spec("pandas"):  # the course does not need it
+        assert list(pipeline.set_output(transform="pandas").fit_transform(X, y)) == names
+
+
+@pytest.mark.parametrize(
+    ("model", "most"), [(SparseAutoencoder, 0.3), (labkit.DeepAutoencoder, 0.2)]
+)
+def test_an_autoencoder_learns_from_standardised_data(model, most, small_digits):
+    X = StandardScaler().fit_transform(small_digits[0])
+    model = model(random_state=0)
+    missed = model.inverse_transform(model.fit_transform(X)) - X
+    assert np.sum(missed**2) / np.sum(X**2) < most
+
+
+@pytest.mark.parametrize(
+    ("model", "least"),
+    [
+        (KNNClassifier(), 0.85),
+        (labkit.NetworkClassifier(random_state=0), 0.85),
+        (ClusterClassifier(30, random_state=0), 0.7),
+    ],
+)
+def test_a_classifier_learns_from_standardised_data(model, least, small_digits):
+    X, y, new, truth = small_digits
+    assert make_pipeline(StandardScaler(), model).fit(X, y).score(new, truth) > least
 
 
 @pytest.mark.parametrize("call", [labkit.overlap_rate, *(each().fit for each in ESTIMATORS)])

@@ -46,6 +46,7 @@ def test_the_score_is_minus_the_inertia_and_a_grid_search_takes_it(small_digits)
     X, _, new, _ = small_digits
     ours, theirs = labkit.KMeans(init=X[:10]).fit(X), cluster.KMeans(10, init=X[:10], tol=0).fit(X)
     assert ours.score(new) == pytest.approx(theirs.score(new))
+    np.testing.assert_allclose(ours.transform(new), theirs.transform(new))
     search = GridSearchCV(labkit.KMeans(random_state=0), {"n_clusters": [2, 12]}, cv=2).fit(X)
     assert search.best_params_ == {"n_clusters": 12}
 

@@ -142,7 +142,7 @@ labkit.SparseAutoencoder(epochs=1).fit(numpy.eye(9))
 assert not shown
 labkit._engine.progress_bar.PATIENCE = 0
 labkit.SparseAutoencoder().fit(numpy.eye(9))
-assert "Training the autoencoder <progress value=" in shown[0]
+assert "Training the network <progress value=" in shown[0]
 """
     notebook = run_notebook(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]))
     assert [output.data for output in notebook.cells[0].outputs] == [{"text/html": ""}]

@@ -12,7 +12,7 @@ Quick, each giving the answer of a lesson's plain formula:
     threads          sharing blocks of rows between the cores
 
 Safe: `checks` and `image_checks` refuse bad input, and `estimators` keeps a model whole.
-The rest is plumbing. Nothing here is public but `RetinaCoder`.
+The rest is shared by the figures and the tools. Nothing here imports the rest of labkit.
 """
 
 from typing import Any
@@ -20,3 +20,4 @@ from typing import Any
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Weights = list[tuple[Array, Array]]  # for each layer of a network, W (inputs, units) and b (units,)

@@ -12,7 +12,7 @@ class Batches:
     """Gives `(X − low) / range − mean`, up to `size` of the `(n, features)` rows at a time.
 
     Without `epochs`, it runs for the fewest whole epochs that take `default_steps` batches.
-    `low` and `range` are the whole table's, or with `mixed_units` each feature's own.
+    `scale` is `(low, range)`: two numbers, or two for each feature.
     """
 
     def __init__(
@@ -21,17 +21,17 @@ class Batches:
         epochs: int | None,
         default_steps: int,
         random: np.random.RandomState,
+        scale: tuple[Any, Any],
         size: int = 128,
-        mixed_units: bool = False,
     ) -> None:
         self._X, self._per_epoch = X, -(-len(X) // size)
         default = -(-default_steps // self._per_epoch)
         self._epochs = default if epochs is None else as_count(epochs, "epochs")
-        self.low, self.range = _scale_of_each(X) if mixed_units else _scale_of_all(X)
+        low, self._range = scale
         sample = X[random.randint(len(X), size=2048)]  # a rough mean is enough
         self._middle = sample.mean(axis=0, dtype=np.float64).astype(float_type(X))
-        self._factor = np.asarray(1 / self.range, self._middle.dtype)
-        self.mean = (self._middle.astype(np.float64) - self.low) / self.range
+        self._factor = np.asarray(1 / self._range, self._middle.dtype)
+        self.mean = (self._middle.astype(np.float64) - low) / self._range
         self._rows = (
             rows
             for _ in range(self._epochs)
@@ -55,7 +55,7 @@ class Batches:
     def unscaled(self, weights: list[tuple[Array, Array]]) -> tuple[list[Array], list[Array]]:
         """Float64 `(coefs, intercepts)` that do to X itself what `weights` do to its batches."""
         coefs, intercepts = ([a.astype(float) for a in each] for each in zip(*weights, strict=True))
-        coefs[0] /= np.reshape(self.range, (-1, 1))
+        coefs[0] /= np.reshape(self._range, (-1, 1))
         intercepts[0] -= self._middle @ coefs[0]
         return coefs, intercepts
 
@@ -70,14 +70,23 @@ class Batches:
         return whole.reshape(-1, self._per_epoch, history.shape[1]).mean(axis=1).T.tolist()
 
 
-def _scale_of_all(X: Array) -> tuple[Any, Any]:
+def overall_scale(X: Array) -> tuple[float, float]:
+    """The minimum and the range of the whole table, which bring it into [0, 1]."""
     low = float(X.min())
     return low, float(X.max()) - low or 1.0
 
 
-def _scale_of_each(X: Array) -> tuple[Any, Any]:
-    """No range counts as less than the lower quartile of those above zero. Otherwise a pixel that
-    holds one faint speck would be magnified to matter as much as any other."""
+def zoom_for(X: Array, span: float) -> float:
+    """How much to magnify data whose range, `span`, is set by a few far values, as in standardised
+    pixels. Without it, a network's penalties would outweigh all that it could learn."""
+    deviation = float(np.sqrt(X[:: max(1, len(X) // 256)].var(axis=0, dtype=np.float64).mean()))
+    # The range of MNIST's retina codes is 3 to 12 standard deviations. They are left as they are.
+    return span / (4 * deviation) if 0 < 13 * deviation < span else 1.0
+
+
+def feature_scales(X: Array) -> tuple[Array, Array]:
+    """Each feature's own minimum and range, but no range below the lower quartile of those above
+    zero. Otherwise a pixel with one faint speck would matter as much as any other."""
     low = X.min(axis=0).astype(np.float64)
     ranges = X.max(axis=0) - low
     least = np.quantile(ranges[ranges > 0], 0.25, method="lower") if ranges.any() else 1.0

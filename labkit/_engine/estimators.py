@@ -3,25 +3,26 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn import base
 from sklearn.pipeline import Pipeline
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from labkit._engine import Array
 from labkit._engine.checks import as_labels, as_rows
+from labkit._engine.progress_bar import ProgressBar
 from labkit._engine.threads import one_blas_thread
 
 Fit = TypeVar("Fit", bound=Callable[..., Any])
 
 
-class Transformer(TransformerMixin, BaseEstimator):
-    """A scikit-learn transformer that gives float32 for float32."""
+class Transformer(base.ClassNamePrefixFeaturesOutMixin, base.TransformerMixin, base.BaseEstimator):
+    """Gives float32 for float32. `set_output` names its `_n_features_out` columns."""
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -29,7 +30,7 @@ class Transformer(TransformerMixin, BaseEstimator):
         return tags
 
 
-class Classifier(ClassifierMixin, BaseEstimator):
+class Classifier(base.ClassifierMixin, base.BaseEstimator):
     """A scikit-learn classifier whose `score` never compares text with numbers."""
 
     classes_: Array
@@ -63,6 +64,22 @@ def safe_fit(fit: Fit) -> Fit:
             return fit(self, *arguments, **named)
 
     return cast(Fit, safely)
+
+
+class Network(Transformer):
+    """A model that is trained by its own `fit_in_steps`."""
+
+    fit_in_steps: Callable[..., Iterator[tuple[float, float]]]
+    _all_or_nothing = all_or_nothing
+
+    @safe_fit
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Run `fit_in_steps` to its end, on `(n, features)` data and a classifier's labels."""
+        steps = self.fit_in_steps(X, y) if base.is_classifier(self) else self.fit_in_steps(X)
+        with ProgressBar("Training the network") as bar:
+            for share_done, _ in steps:
+                bar.update(share_done)
+        return self
 
 
 class SafePipeline(Pipeline):

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from labkit._engine import Array
+from labkit._engine import Array, Weights
 from labkit._engine.checks import MOST_WEIGHTS, float_type, in_precision_of
 from labkit._engine.threads import in_blocks
-from labkit.backpropagation import Weights, forward
 
 
 def random_weights(sizes: list[int], random: np.random.RandomState) -> Weights:
@@ -27,13 +26,8 @@ def weights_of(model: Any) -> Weights:
     return list(zip(model.coefs_, model.intercepts_, strict=True))
 
 
-def activations_of(
-    X: Array, weights: Weights, layer: int = -1, then: Callable[[Array], Array] = np.copy
-) -> Array:
-    """`then(forward(X, weights)[layer])`, on every core and in little memory."""
+def run_layers(work: Callable[[Array, Weights], Array], X: Array, weights: Weights) -> Array:
+    """`work(X, weights)`, on every core and in little memory."""
     layers = [(W, b) for W, b in (in_precision_of(X, *each) for each in weights)]
-
-    def work(rows: Array) -> Array:
-        return then(forward(rows.astype(float_type(X), copy=False), layers)[layer])
-
-    return in_blocks(work, X, row_length=max(max(W.shape) for W, _ in layers))
+    widest = max(max(W.shape) for W, _ in layers)
+    return in_blocks(lambda rows: work(rows.astype(float_type(X)), layers), X, row_length=widest)

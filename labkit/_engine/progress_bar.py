@@ -2,7 +2,6 @@
 
 import sys
 import threading
-from collections.abc import Iterable
 from html import escape
 from time import monotonic
 from typing import Any, Self
@@ -37,13 +36,6 @@ class ProgressBar:
     def __exit__(self, *exception: object) -> None:
         if self._display is not None:
             self._display.update({"text/html": ""}, raw=True)
-
-
-def show_progress(label: str, steps: Iterable[tuple[float, float]]) -> None:
-    """Run a model's `fit_in_steps` to its end, under a bar."""
-    with ProgressBar(label) as bar:
-        for share_done, _ in steps:
-            bar.update(share_done)
 
 
 def in_a_kernel() -> bool:

@@ -13,12 +13,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from labkit._engine import Array
+from labkit._engine import Array, Weights
 from labkit._engine.adam import Adam
 from labkit._engine.batches import Batches
 from labkit._engine.checks import as_between, as_strength
 from labkit._engine.threads import map_blocks, one_blas_thread
-from labkit.backpropagation import Weights
 
 BATCH_SIZE = 256
 WIDE = 800  # a layer with more inputs takes smaller steps, because their effects add up

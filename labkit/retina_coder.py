@@ -3,13 +3,13 @@
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from labkit._engine import Array
+from labkit._engine.estimators import Transformer
 from labkit.retina import retina_code
 
 
-class RetinaCoder(TransformerMixin, BaseEstimator):
+class RetinaCoder(Transformer):
     """Turns images into their codes. The parameters are those of `retina_code`."""
 
     def __init__(
@@ -32,6 +32,10 @@ class RetinaCoder(TransformerMixin, BaseEstimator):
     def transform(self, X: ArrayLike) -> Array:
         """Code `(n, height, width)` or `(n, side²)` images as `(n, rows * cols)`."""
         return retina_code(X, self.rows, self.cols, center=self.center, max_value=self.max_value)
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.rows * (self.cols or self.rows)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
