@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 NAMES = ["algorithms", "networks", "other_inputs", "explorers", "notebooks", "sharing"]
-NAMES += ["recognizer", "pad", "reading", "grading", "reports"]
+NAMES += ["recognizer", "pad", "corrections", "reading", "grading", "reports"]
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"No benchmark is called {', '.join(unknown)}. Choose from: {', '.join(NAMES)}.")

@@ -57,7 +57,7 @@ def show(figure: Figure | None = None, *, alt: str | None = None) -> None:
     figure = figure or last_figure()
     alt, png = alt or _latest.get(figure, "A figure."), io.BytesIO()
     _latest.clear()
-    lines = []  # for each drawing; only the last is cropped as the picture is
+    lines = []  # the figure is drawn twice, and only the last drawing is cropped like the picture
     listener = figure.canvas.mpl_connect("draw_event", lambda _: lines.append(lines_of(figure)))
     _write(figure, png, "png", SHARPNESS * SCREEN_DPI)
     figure.canvas.mpl_disconnect(listener)

@@ -138,7 +138,7 @@ def _each_2d(images: Any) -> list[Array]:
 
 
 def _full_ink(images: list[Array]) -> float:
-    """The value drawn darkest. A few outliers, as in a reconstruction, must not fade the rest."""
+    """The value drawn darkest. A few very large values must not make the rest pale."""
     values = np.abs(np.concatenate([image.ravel() for image in images]))
     return float(np.percentile(values, 99, method="higher") or values.max() or 1)
 

@@ -35,13 +35,13 @@ def neighbor_arrows(panels: Mapping[str, tuple[Array, Array, Array]], *, alt: st
 
 
 def directions(X: Array, panels: Mapping[str, Array], *, alt: str) -> None:
-    """For each unit vector, show the `(n, 2)` points and their shadows on a line along it."""
+    """For each unit vector, show the `(n, 2)` points and their projections on a line along it."""
     mean = X.mean(axis=0)
     with _panels(panels, alt) as all_axes:
         for axes, direction in zip(all_axes, panels.values(), strict=True):
-            shadows = mean + np.outer((X - mean) @ direction, direction)
+            projections = mean + np.outer((X - mean) @ direction, direction)
             axes.axline(tuple(mean), tuple(mean + direction), color=ORANGE, linewidth=1)
-            _joined(axes, X, shadows)
+            _joined(axes, X, projections)
 
 
 def reconstructions(X: Array, panels: Mapping[str, Array], *, alt: str) -> None:

@@ -59,24 +59,24 @@ class Canvas:
         self._pen = ImageDraw.Draw(self._picture)
 
     def copy(self) -> "Canvas":
-        twin = Canvas(self.height)
-        twin._picture.paste(self._picture)
-        return twin
+        copy = Canvas(self.height)
+        copy._picture.paste(self._picture)
+        return copy
 
     def text(
         self, x: float, y: float, words: Any, align: float = 0, size: int = 14, shade: int = INK
     ) -> None:
         """Write one line, centred on `y`. `align` is 0 to start at `x`, 0.5 to centre, 1 to end."""
-        mask = _lettering(str(words), size, bold=False)
-        self._stamp(mask, x, y, align, shade)
+        mask = _text_mask(str(words), size, bold=False)
+        self._paste_text(mask, x, y, align, shade)
 
     def heading(self, x: float, y: float, words: str, align: float = 0) -> None:
-        self._stamp(_lettering(words, 15, bold=True), x, y, align, INK)
+        self._paste_text(_text_mask(words, 15, bold=True), x, y, align, INK)
 
     def upright_text(self, x: float, y: float, words: str, shade: int = INK) -> None:
         """Write upwards, centred on the point, as beside a vertical axis."""
-        mask = _lettering(words, 14, bold=False).transpose(Image.Transpose.ROTATE_90)
-        self._stamp(mask, x, y, 0.5, shade)
+        mask = _text_mask(words, 14, bold=False).transpose(Image.Transpose.ROTATE_90)
+        self._paste_text(mask, x, y, 0.5, shade)
 
     def line(self, points: Iterable[Point], color: int = INK, width: float = 1) -> None:
         scaled = [(x * SHARPNESS, y * SHARPNESS) for x, y in points]
@@ -126,7 +126,7 @@ class Canvas:
             else:
                 shades = INK * np.clip(values / full_ink, 0, 1)
             tile = Image.fromarray(np.rint(shades).astype(np.uint8))
-            # Bilinear never overshoots, which would leave the shades of ink for the colours.
+            # Only bilinear: other methods can give values above INK, which are colours.
             method = Image.Resampling.BILINEAR if smooth else Image.Resampling.NEAREST
             tile = tile.resize((round(side * SHARPNESS),) * 2, method)
             if smooth:  # fewer shades look the same, and make a smaller file
@@ -146,13 +146,13 @@ class Canvas:
         picture.save(file := io.BytesIO(), "PNG", compress_level=1)
         return file.getvalue()
 
-    def _stamp(self, mask: Image.Image, x: float, y: float, align: float, shade: int) -> None:
+    def _paste_text(self, mask: Image.Image, x: float, y: float, align: float, shade: int) -> None:
         corner = round(x * SHARPNESS - align * mask.width), round(y * SHARPNESS - mask.height / 2)
         self._picture.paste(shade, corner, mask)
 
 
 @lru_cache(maxsize=1024)
-def _lettering(words: str, size: int, bold: bool) -> Image.Image:
+def _text_mask(words: str, size: int, bold: bool) -> Image.Image:
     font = _font(size, bold)
     words = " ".join(words[:120].splitlines())
     mask = Image.new("L", (int(font.getlength(words)) + 2, sum(font.getmetrics())))

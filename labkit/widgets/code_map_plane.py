@@ -1,4 +1,4 @@
-"""One map: images placed by the two numbers that a model squeezes each of them to."""
+"""One map: images placed by the two numbers that a model gives to each of them."""
 
 from typing import Any
 
@@ -46,7 +46,7 @@ class Plane:
 
 
 def _all_but_outliers(codes: Array) -> tuple[Array, Array]:
-    """The ends of a box plot's whiskers, for each axis. A few far codes would crowd the rest."""
+    """The ends of a box plot's whiskers, for each axis. A few far codes would shrink the map."""
     least, lower, upper, most = np.quantile(codes, [0, 0.25, 0.75, 1], axis=0)
     reach = 1.5 * (upper - lower)
     return np.maximum(least, lower - reach), np.minimum(most, upper + reach)

@@ -1,6 +1,5 @@
 """Labelled controls, all of one style."""
 
-import math
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -65,12 +64,9 @@ class Stepper(ipywidgets.HBox, ipywidgets.ValueWidget):
         numbers = [option for option in self.options if not isinstance(option, str)]
         if all(isinstance(number, int) for number in numbers):
             typed = re.sub(r"[.,'’\s](?=\d{3}\b)", "", typed)  # 5.000, 5,000 and 5 000 are 5000
-        try:
-            wanted = float(typed.replace(",", "."))
-        except ValueError:
+        if not re.fullmatch(r"-?\d*[.,]?\d+", typed):
             return self.value
-        if not math.isfinite(wanted):
-            return self.value
+        wanted = float(typed.replace(",", "."))
         return min(numbers, key=lambda number: abs(number - wanted))
 
 

@@ -32,11 +32,9 @@ def overlap_explorer(images: ArrayLike | None = None, labels: ArrayLike | None =
             _draw_curve(canvas, curve, size)
             pairs = _draw_matrix(canvas, data.labels[:samples], nearest)
             _draw_pairs(canvas, data, size, center, nearest)
-            caption = (
-                f"Retina {size} × {size}, box-centring on, {samples:,} images."
-                if center
-                else f"Retina {size} × {size}, box-centring off, {samples:,} images."
-            )
+            caption = f"Retina {size} × {size}, box-centring off, {samples:,} images."
+            if center:
+                caption = f"Retina {size} × {size}, box-centring on, {samples:,} images."
             if nearest is None:
                 return Frame(canvas, caption, busy="Finding neighbours")
             caption += f" The overlap rate is {curve[size]:.2%}."

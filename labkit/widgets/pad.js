@@ -23,9 +23,9 @@ function render({ model, el }) {
   for (const button of el.querySelectorAll("button")) button.textContent = texts[button.name];
   const ink = sheet.getContext("2d", { willReadFrequently: true });
   Object.assign(ink, { lineWidth: PEN * SHARPNESS, lineCap: "round", strokeStyle: "#111" });
-  let pointer = null; // the one that is drawing, so that a resting palm leaves no mark
+  let pointer = null; // the one that is drawing, so that a hand on the screen leaves no mark
   const view = Math.random(); // the same pad may be open in another tab
-  let question = 0; // counts the pictures sent; the last answer makes up for any that were lost
+  let question = 0; // counts the pictures sent; only the answer to the last one matters
   let last;
 
   function wipe() {

@@ -9,7 +9,7 @@ function render({ model, el }) {
   el.classList.add("labkit-pointer");
   const settings = model.get("settings");
   const areas = {};
-  // One move travels at a time, and newer ones merge meanwhile, so a fast drag builds no queue.
+  // Only one move is sent at a time. Newer ones are merged, so a fast drag builds no queue.
   let question = null;
   let unsent = null;
   let timer;
@@ -48,7 +48,7 @@ function render({ model, el }) {
     const [left, top, width, height] = shares.map((share) => `${100 * share}%`);
     Object.assign(area.style, { left, top, width, height });
     area.tabIndex = 0;
-    area.setAttribute("role", "slider"); // which a demo also leaves the arrow keys to
+    area.setAttribute("role", "slider"); // so that the arrow keys do not turn a demo's slides
     area.setAttribute("aria-label", `${settings.titles[name]}: ${settings.meaning}`);
     area.dataset.lmSuppressShortcuts = true; // or JupyterLab would go to another cell
 

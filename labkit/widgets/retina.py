@@ -91,19 +91,20 @@ def _centre_while_ticked(own: ipywidgets.Checkbox, center: ipywidgets.Checkbox) 
 
 def _own_code(function: Callable[..., Any], image: Array, rows: int, cols: int) -> Array:
     """`(rows * cols,)`: what the student's function returns, if it can be drawn."""
-    outcome = run(function, (image, rows, cols))
+    outcome, count = run(function, (image, rows, cols)), rows * cols
+    advice = "check(retina_vector) will say more."
     if outcome.endless:
-        fault = "ran too long"
-    elif outcome.error is not None:
-        place = students_line(outcome.error, function)
-        fault = f"raised {outcome.error!r}" + (f" in {place}" if place else "")
-    else:
-        with suppress(TypeError, ValueError):
-            code = np.asarray(outcome.value, float)
-            if code.shape == (rows * cols,) and np.isfinite(code).all():
-                return code
-        fault = f"must return {rows * cols} numbers in a flat array, with no nan or inf"
-    raise ValueError(f"Your function {fault}. check(retina_vector) will say more.")
+        raise ValueError(f"Your function ran too long. {advice}")
+    if (error := outcome.error) is not None:
+        place = students_line(error, function) or "retina_vector"
+        raise ValueError(f"Your function raised {error!r} in {place}. {advice}")
+    with suppress(TypeError, ValueError):
+        code = np.asarray(outcome.value, float)
+        if code.shape == (count,) and np.isfinite(code).all():
+            return code
+    raise ValueError(
+        f"Your function must return {count} numbers in a flat array, with no nan or inf. {advice}"
+    )
 
 
 def _draw_zones(canvas: Canvas, image: Array, rows: int, cols: int, center: bool) -> None:

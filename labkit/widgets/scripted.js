@@ -3,7 +3,8 @@
 // Calls `hear` with each message that Python writes in the hidden element after `el`.
 // Returns a promise, which is kept when both elements are in their explorer.
 async function listen(el, hear) {
-  while (!el.nextElementSibling || !el.closest(".labkit-explorer")) {
+  // Until the hidden element is ready, ipywidgets puts an empty one in its place.
+  while (!el.nextElementSibling?.matches(".widget-html") || !el.closest(".labkit-explorer")) {
     await new Promise((wake) => setTimeout(wake, 20));
   }
   const board = el.nextElementSibling;
