@@ -214,6 +214,7 @@ def _lab(options: argparse.Namespace) -> None:
     settings = [
         f"--ServerApp.root_dir={folder}",
         f"--LabApp.default_url=/lab/tree/{first.as_posix()}",
+        "--ServerApp.jpserver_extensions=jupyterlab_jupytext=False",  # it only reads our sources
         kernels.SERVER_OPTION,
         *export.SERVER_OPTIONS,
     ]

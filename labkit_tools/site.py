@@ -18,6 +18,7 @@ from labkit._engine.language import current_language
 from labkit._engine.paths import DATA, NOTEBOOKS
 from labkit_tools.build import solved_with_outputs
 from labkit_tools.lessons import GLOSSARY, lesson_files, student_edition
+from labkit_tools.pages import render
 from labkit_tools.solved import saved_html, shows_a_widget
 
 TEMPLATE = Path(__file__).parent / "templates" / "sphinx"
@@ -73,7 +74,7 @@ def _gather(source: Path) -> None:
     for name in ("notebooks", "data"):
         (source / name).mkdir(parents=True)
     shutil.copyfile(DATA / "README.md", source / "data" / "README.md")
-    shutil.copyfile(TEMPLATE / "index.md", source / "index.md")
+    (source / "index.md").write_bytes(render("site_index.md.j2"))
     (source / "reference.rst").write_text(_reference(), encoding="utf-8")
     (source / "notebooks" / f"{GLOSSARY}.ipynb").write_bytes(
         student_edition(GLOSSARY, current_language())

@@ -20,16 +20,16 @@ jobs:
     env:
       LABKIT_REQUIRE_ALL: "1"
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
-      - name: Install bubblewrap, and allow it as docs/marking.md says
+      - name: Install bubblewrap, and allow it as docs/assessing.md says
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq bubblewrap
-          echo 'abi <abi/4.0>, profile labkit-bwrap "/usr/bin/bwrap" flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/labkit-bwrap
-          sudo apparmor_parser --replace /etc/apparmor.d/labkit-bwrap
+          sudo apt-get install -y -qq bubblewrap apparmor-profiles
+          sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+          sudo apparmor_parser --replace /etc/apparmor.d/bwrap-userns-restrict
       - if: matrix.packages == 'newest'
         run: .ci/run
       - if: matrix.packages == 'lowest'
@@ -48,10 +48,10 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           path: Hélène Durand
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
       - run: python start.py test

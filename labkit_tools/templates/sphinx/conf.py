@@ -7,10 +7,12 @@ from matplotlib import get_data_path
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
+from labkit._engine.language import current_language, say
 from labkit_tools.export import mathml_of
 from labkit_tools.glossary import terms
 
-project = html_title = "Recognising handwritten digits"
+project = html_title = say("Recognising handwritten digits")
+language = current_language()
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.githubpages", "sphinx.ext.viewcode"]
 
 nb_execution_mode = "off"
