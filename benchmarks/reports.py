@@ -83,7 +83,7 @@ def report(findings_of, data, family_name: str, **sizes) -> None:
     for heading in rows[0]:
         counts = Counter(row[heading] for row in rows)
         spread = f"{min(counts)} to {max(counts)}"
-        print(f"- {heading}: {dict(counts.most_common()) if len(counts) < 10 else spread}")
+        print(f"- {heading}: {dict(counts.most_common()) if len(counts) <= 10 else spread}")
 
 
 def main(family_name: str = "Student") -> None:
