@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+import labkit
 from labkit.checker.registry import all_exercises
 from labkit_tools.lessons import is_coursework
 from labkit_tools.quiz.by_hand import by_hand
@@ -31,10 +32,7 @@ def topics(selection: Selection, random: np.random.Generator) -> Iterator[Topic]
         title = re.findall(r"^# (.+)", text, re.MULTILINE)[0]
         if (file := source.with_suffix(".quiz.toml")).exists():
             tables = tomllib.loads(file.read_text("utf-8"))["question"]
-            ideas = [
-                Question(t["ask"], [t["right"], *t["wrong"]], [""] * 4, t["why"]) for t in tables
-            ]
-            yield Topic(title, "predict", "", ideas)
+            yield Topic(title, "predict", "", list(map(_proved, tables)))
         required = [each for each in text.split("\n## ") if not re.match(r".*\(optional\)", each)]
         names = re.findall(r"^# exercise: (\w+)", "".join(required), re.MULTILINE)
         for exercise in (all_exercises()[name] for name in names if name not in selection.skipped):
@@ -53,3 +51,11 @@ def sitting(bank: list[Topic], random: np.random.Generator) -> list[Topic]:
         free.sort(key=lambda t: (t.kind != kind, lessons.count(t.lesson), random.random()))
         chosen += free[:1]
     return sorted(chosen, key=bank.index)
+
+
+def _proved(table: dict) -> Question:
+    try:
+        exec(table["proof"], {"np": np, "labkit": labkit})
+    except AssertionError:
+        raise ValueError(f"The proof of this question fails: {table['ask']}") from None
+    return Question(table["ask"], [table["right"], *table["wrong"]], [""] * 4, table["why"])

@@ -1,34 +1,35 @@
 """Work it by hand: the wrong choices are the results of declared mistakes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from inspect import getdoc
 from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
 
-from labkit.checker.comparing import parts, same, shapes
+from labkit.checker.comparing import is_right, parts, shapes
 from labkit.checker.declaration import Case, Exercise
 from labkit.checker.diagnosis.variations import reproducible, varied
-from labkit_tools.quiz.inputs import fresh_inputs, is_neat
+from labkit_tools.quiz.inputs import fresh_inputs, is_neat, result_of
 from labkit_tools.quiz.question import Question
-from labkit_tools.quiz.slips import are_apart, result_of
 
 
 def by_hand(exercise: Exercise, random: np.random.Generator) -> Iterator[Question]:
     # With single mistakes only, the right result would be the one that is most like the others.
-    pairs = [pair for pair in combinations(exercise.mistakes, 2) if are_apart(exercise, *pair)]
+    pairs = combinations([each for each in exercise.mistakes if each.edit], 2)
     groups = [*combinations(reproducible(exercise), 1), *pairs]
     slips = [(" ".join(m.advice for m in group), varied(exercise, *group)) for group in groups]
     tried = ((case, result_of(exercise.model, case)) for case in fresh_inputs(exercise, random))
     solved = list(islice(((c, x) for c, x in tried if is_neat(_flat(x)) and _flat(x).size < 7), 99))
     possible = np.concatenate([[], *(_flat(right) for _, right in solved)])
     for case, right in solved:
+        judge = replace(exercise, make_cases=lambda _: [case], mistakes=())  # noqa: B023
         found = {_shown(right): ("", _flat(right).sum())}
         for advice, function in slips:
             result = result_of(function, case)
             alike = shapes(result, right) == shapes(right, right)
-            if alike and _looks_possible(result, possible) and not same(exercise, result, right):
+            if alike and _looks_possible(result, possible) and not is_right(judge, result, 0):
                 found.setdefault(_shown(result), (advice, _flat(result).sum()))
         for _ in range(2 if len(found) >= 4 and not _has_tie(exercise, case, random) else 0):
             choices = [_shown(right), *random.permutation(list(found)[1:])[:3].tolist()]
