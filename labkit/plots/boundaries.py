@@ -8,6 +8,7 @@ import numpy as np
 
 from labkit._engine import Array
 from labkit._engine.display import COLORS
+from labkit._engine.language import Sentence, say
 from labkit.plots.figure import MARKERS, shown_figure
 
 GRID_STEPS = 200
@@ -16,7 +17,8 @@ GRID_STEPS = 200
 def decision_boundaries(X: Array, labels: Array, models: Mapping[str, Any], *, alt: str) -> None:
     """For each fitted model, colour the plane by its prediction, under the `(n, 2)` points."""
     if np.ndim(X) != 2 or np.shape(X)[1] != 2:
-        raise ValueError(f"X must have two columns, one for each axis. Its shape is {np.shape(X)}.")
+        text = Sentence("X must have two columns, one for each axis. Its shape is {shape}.")
+        raise ValueError(say(text, shape=np.shape(X)))
     X, labels = np.asarray(X, float), np.asarray(labels)
     margin = 0.05 * np.ptp(X, axis=0).max()
     steps = np.linspace(X.min(axis=0) - margin, X.max(axis=0) + margin, GRID_STEPS)
@@ -29,8 +31,8 @@ def decision_boundaries(X: Array, labels: Array, models: Mapping[str, Any], *, a
                 region = predicted == label
                 axes.contourf(x, y, region, [0.5, 1], colors=color, alpha=0.2)
                 axes.contour(x, y, region, [0.5], colors="black", linewidths=0.8)
-                own_x, own_y = X[labels == label].T
-                axes.scatter(own_x, own_y, s=9, color=color, marker=marker, label=f"class {label}")
-            axes.set(title=title, xlabel="feature 1", aspect="equal")
-        row[0].set(ylabel="feature 2")
+                own, name = X[labels == label], say("class {label}", label=label)
+                axes.scatter(own[:, 0], own[:, 1], s=9, color=color, marker=marker, label=name)
+            axes.set(title=title, xlabel=say("feature 1"), aspect="equal")
+        row[0].set(ylabel=say("feature 2"))
         figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)

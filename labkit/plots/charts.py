@@ -5,16 +5,21 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import Formatter, MaxNLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from labkit._engine import Array
 from labkit._engine.display import BLUE, COLORS
+from labkit._engine.language import Sentence, say
 from labkit.plots.figure import MARKERS, shown_figure
 
 
 def _percent(share: float, _position: float) -> str:
     return f"{100 * share:g}%"
+
+
+def _number(number: float, _position: float) -> str:
+    return Formatter.fix_minus(say("{number:,.8g}", number=number))
 
 
 def curves(
@@ -27,7 +32,7 @@ def curves(
     log: str = "",
     levels: Mapping[str, float] | None = None,
     markers: bool = True,
-    alt: str = "A line chart.",
+    alt: str = Sentence("A line chart."),
 ) -> None:
     """Plot each named line against `x`; one that is shorter than `x` just ends sooner.
 
@@ -54,7 +59,7 @@ def curves(
             axes.set_yscale("log")
             axes.locator_params("y", subs=(1, 2, 3, 4, 5, 7))
             axes.yaxis.set_minor_locator(NullLocator())
-        axes.yaxis.set_major_formatter(_percent if percent else "{x:,.8g}")
+        axes.yaxis.set_major_formatter(_percent if percent else _number)
         axes.grid()
         if len(lines) > 1 or levels:
             axes.legend()
@@ -80,7 +85,7 @@ def matrix(
     scale: str,
     ticks: Sequence[Any] | Array | None = None,
     hide_diagonal: bool = False,
-    alt: str = "A matrix, with its values as shades.",
+    alt: str = Sentence("A matrix, with its values as shades."),
 ) -> None:
     """Shade a square matrix; `scale` says what the shades mean. Small ones get their numbers.
 

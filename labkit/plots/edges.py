@@ -8,6 +8,7 @@ from matplotlib.patches import Rectangle
 
 from labkit._engine import Array
 from labkit._engine.display import BLUE, COLORS, ORANGE
+from labkit._engine.language import say
 from labkit.plots.figure import MARKERS, shown_figure
 
 ARROWS = tuple("→↘↓↙←↖↑↗")  # the eight directions, in the order of the direction maps
@@ -42,7 +43,7 @@ def gradient_arrows(image: Array, down: Array, across: Array, *, alt: str) -> No
             color=BLUE,
             width=0.0045,
         )
-        axes.set(xlabel="column", ylabel="row")
+        axes.set(xlabel=say("column"), ylabel=say("row"))
 
 
 def zone_histogram(image: Array, hog: Array, zone: tuple[int, int], *, alt: str) -> None:
@@ -54,9 +55,11 @@ def zone_histogram(image: Array, hog: Array, zone: tuple[int, int], *, alt: str)
         left, right = figure.subplots(1, 2, width_ratios=[1, 1.8])
         _pale(left, image)
         left.add_patch(Rectangle(corner, width, height, fill=False, color=ORANGE, linewidth=2.5))
-        left.set(title="one zone", xlabel="column", ylabel="row")
+        left.set(title=say("one zone"), xlabel=say("column"), ylabel=say("row"))
         right.bar(ARROWS, hog[:, row, col], color=ORANGE)
-        right.set(title="its histogram", xlabel="orientation", ylabel="mean magnitude")
+        right.set(
+            title=say("its histogram"), xlabel=say("orientation"), ylabel=say("mean magnitude")
+        )
         right.tick_params("x", labelsize=16)
 
 
@@ -72,11 +75,12 @@ def local_lines(x: Array, classes: Mapping[str, Array], *, alt: str) -> None:
             for axes, end in ((left, nearest), (right, mean + (x - mean) @ along * along)):
                 axes.scatter(*points.T, 50, color, marker=marker, label=name, zorder=3)
                 axes.plot(*np.transpose([x, end]), color=color, linestyle=":", linewidth=2)
-        for axes, title in ((left, "to the nearest example"), (right, "to the line through them")):
-            axes.scatter(*x, 170, "black", marker="*", label="new digit", zorder=4)
-            axes.set(title=title, xlabel="feature 1", aspect="equal")
+        titles = say("to the nearest example"), say("to the line through them")
+        for axes, title in zip((left, right), titles, strict=True):
+            axes.scatter(*x, 170, "black", marker="*", label=say("new digit"), zorder=4)
+            axes.set(title=title, xlabel=say("feature 1"), aspect="equal")
             axes.margins(0.1)
-        left.set(ylabel="feature 2")
+        left.set(ylabel=say("feature 2"))
         figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=3)
 
 

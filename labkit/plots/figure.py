@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from labkit._engine.display import picture_bundle
+from labkit._engine.language import say, translated
 from labkit._engine.lettering import METADATA_KEY, lines_of
 
 SCREEN_DPI = 96
@@ -42,20 +43,21 @@ def shown_figure(width: float, height: float, alt: str) -> Iterator[Figure]:
     with rc_context(STYLE):
         figure = Figure((width, height), layout="constrained", facecolor="white")
         yield figure
-    show(figure, alt=alt)
+    show(figure, alt=translated(alt))
 
 
 def last_figure() -> Figure:
     """Return the matplotlib figure that was shown last. Restyle it, then `show` or `save` it."""
     if not _latest:
-        raise ValueError("There is no figure yet. Draw one first, for example with plots.digits.")
+        text = say("There is no figure yet. Draw one first, for example with plots.digits.")
+        raise ValueError(text)
     return next(iter(_latest))
 
 
 def show(figure: Figure | None = None, *, alt: str | None = None) -> None:
     """Show a matplotlib figure: by default the last one again, with any changes."""
     figure = figure or last_figure()
-    alt, png = alt or _latest.get(figure, "A figure."), io.BytesIO()
+    alt, png = alt or _latest.get(figure, say("A figure.")), io.BytesIO()
     _latest.clear()
     lines = []  # the figure is drawn twice, and only the last drawing is cropped like the picture
     listener = figure.canvas.mpl_connect("draw_event", lambda _: lines.append(lines_of(figure)))
@@ -71,7 +73,8 @@ def save(path: str | PathLike[str], figure: Figure | None = None) -> None:
     """Save a figure, by default the last one shown, as a .png, .svg or .pdf file."""
     path, content = Path(path).expanduser(), io.BytesIO()
     if path.suffix.lower() not in FORMATS:
-        raise ValueError(f"The name must end in .png, .svg or .pdf, unlike {path.name!r}.")
+        text = say("The name must end in .png, .svg or .pdf, unlike {name!r}.", name=path.name)
+        raise ValueError(text)
     _write(figure or last_figure(), content, path.suffix[1:].lower(), PRINT_DPI)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.getvalue())  # only now, so that a failure spoils no earlier file

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from labkit._engine import Array
 from labkit._engine.display import BLUE, ORANGE
 from labkit._engine.image_checks import as_images
+from labkit._engine.language import Sentence, say, translated
 from labkit.plots.figure import shown_figure
 
 MOST_IMAGES = 200
@@ -27,8 +28,8 @@ def digits(
     *,
     columns: int = 10,
     signed: bool = False,
-    scale: str = "value",
-    alt: str = "Images of digits.",
+    scale: str = Sentence("value"),
+    alt: str = Sentence("Images of digits."),
 ) -> None:
     """Show images, each 2-D or a flat square, `columns` to a row. They may differ in size.
 
@@ -58,8 +59,8 @@ def image_rows(
     titles: Sequence[Any] | Array | None = None,
     *,
     signed: bool = False,
-    scale: str = "value",
-    alt: str = "Rows of images.",
+    scale: str = Sentence("value"),
+    alt: str = Sentence("Rows of images."),
 ) -> None:
     """Show one labelled row of images for each entry. `titles` go above the columns.
 
@@ -88,7 +89,7 @@ def pixel_values(
     images: Mapping[str, ArrayLike],
     *,
     zones: tuple[int, int] | None = None,
-    alt: str = "Images with the value of each pixel written on it.",
+    alt: str = Sentence("Images with the value of each pixel written on it."),
 ) -> None:
     """Show small images with their values written in, and `zones` over all but the last."""
     arrays = dict(zip(images, _each_2d(images.values()), strict=True))
@@ -108,7 +109,7 @@ def pixel_values(
                     if zones:  # keep the numbers clear of the grid
                         shade = str(1 - np.clip(value / full_ink, 0, 1))
                         text.set_bbox({"facecolor": shade, "linewidth": 0, "pad": 1})
-            axes.set(title=title, xlabel="column", ylabel="row")
+            axes.set(title=title, xlabel=say("column"), ylabel=say("row"))
             axes.locator_params(integer=True, min_n_ticks=1)
             axes.spines[:].set_visible(True)
             if zones and axes is not panels[-1]:
@@ -122,18 +123,21 @@ def round_trip(image: Array, code: Array, rebuilt: Array, *, alt: str) -> None:
     """Show an image, its `(hidden,)` code as bars, and the image rebuilt from that code."""
     with shown_figure(8.4, 2.4, alt) as figure:
         left, middle, right = figure.subplots(1, 3, width_ratios=[1, 2.2, 1])
-        for axes, pixels, title in ((left, image, "image  →"), (right, rebuilt, "→  rebuilt")):
+        for axes, pixels in ((left, image), (right, rebuilt)):
             _place(_bare(axes, PITCH, 0, PITCH), _each_2d([pixels])[0], 0, 0, image.max(), False)
-            axes.set_title(title)
+        left.set_title(say("image  →"))
+        right.set_title(say("→  rebuilt"))
         middle.bar(np.arange(len(code)), code, color=BLUE)
-        middle.set(title="latent vector", xlabel="hidden unit", ylabel="activation", ylim=(0, 1))
+        middle.set(title=say("latent vector"), xlabel=say("hidden unit"), ylabel=say("activation"))
+        middle.set_ylim(0, 1)
 
 
 def _each_2d(images: Any) -> list[Array]:
     if not 0 < len(images) <= MOST_IMAGES:
-        raise ValueError(f"Pass from 1 to {MOST_IMAGES} images, not {len(images):,}: images[:20].")
+        text = Sentence("Pass from 1 to {most} images, not {count:,}: images[:20].")
+        raise ValueError(say(text, most=MOST_IMAGES, count=len(images)))
     if any(np.ndim(image) not in (1, 2) for image in images):
-        raise ValueError("Pass a sequence of images, each 2-D or flat. For one, pass [image].")
+        raise ValueError(say("Pass a sequence of images, each 2-D or flat. For one, pass [image]."))
     return [as_images([image])[0] for image in images]
 
 
@@ -153,7 +157,7 @@ def _color_bar(axes: Axes, x: float, y: float, height: float, limit: float, labe
     """Draw the scale of signed images. Its pointed ends stand for the outliers beyond `limit`."""
     place = axes.inset_axes((x + 0.05, y, 0.12, height), transform=axes.transData)
     colors = ScalarMappable(Normalize(-limit, limit), SIGNED_COLORS)
-    bar = axes.figure.colorbar(colors, cax=place, label=label, extend="both")
+    bar = axes.figure.colorbar(colors, cax=place, label=translated(label), extend="both")
     end = f"{float(f'{limit:.2g}'):g}"  # two figures, and 250 rather than 2.5e+02
     bar.set_ticks([-limit, 0, limit], labels=[f"−{end}", "0", f"+{end}"])
 

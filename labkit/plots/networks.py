@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from labkit._engine import Array
 from labkit._engine.display import BLUE, COLORS
+from labkit._engine.language import Sentence, say
 from labkit.plots.figure import shown_figure
 
 
@@ -20,9 +21,11 @@ def layers(sizes: Mapping[str, int], steps: Sequence[str] = (), *, alt: str) -> 
     `steps`, if given, say what happens between each layer and the next.
     """
     if len(sizes) < 2 or min(sizes.values()) < 1:
-        raise ValueError("Pass two or more layers of at least one unit: {'in': 400, 'out': 10}.")
+        text = say("Pass two or more layers of at least one unit: {'in': 400, 'out': 10}.")
+        raise ValueError(text)
     if steps and len(steps) != len(sizes) - 1:
-        raise ValueError(f"{len(sizes)} layers need {len(sizes) - 1} steps, not {len(steps)}.")
+        text = Sentence("{layers} layers need {needed} steps, not {given}.")
+        raise ValueError(say(text, layers=len(sizes), needed=len(sizes) - 1, given=len(steps)))
     heights = [_unit_heights(size) for size in sizes.values()]
     top = max(column.max() for column in heights) + 0.8
     with shown_figure(min(8.6, 2.4 * len(sizes)), 3.9, alt) as figure:
@@ -34,7 +37,7 @@ def layers(sizes: Mapping[str, int], steps: Sequence[str] = (), *, alt: str) -> 
             axes.scatter([x] * len(column), column, s=150, color="white", ec=BLUE, linewidth=1.8)
             if size > len(column):
                 axes.scatter([x] * 3, [-0.3, 0, 0.3], s=5, color="black")
-            axes.text(x, -top, f"{name}\n{size:,}", ha="center", va="top")
+            axes.text(x, -top, f"{name}\n" + say("{size:,}", size=size), ha="center", va="top")
         for x, step in enumerate(steps):
             axes.text(x + 0.5, top, f"{step}  →", ha="center", va="bottom")
         axes.set(xlim=(-0.3, len(sizes) - 0.7), ylim=(-top, top))
@@ -54,8 +57,8 @@ def learning_curves(runs: Mapping[str, ArrayLike], *, ylabel: str, alt: str) -> 
             end = epochs[-1], on_training[-1]
             axes.annotate(name, end, (8, 0), textcoords="offset points", va="center")
         keys = [Line2D([], [], color="black", **style) for style in (training, validation)]
-        axes.legend(keys, ["training images", "validation images"])
-        axes.set(xlabel="epochs", ylabel=ylabel, xlim=(0, None), ylim=(0, None))
+        axes.legend(keys, [say("training images"), say("validation images")])
+        axes.set(xlabel=say("epochs"), ylabel=ylabel, xlim=(0, None), ylim=(0, None))
         axes.locator_params("x", integer=True)
         axes.grid()
 

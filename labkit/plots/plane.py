@@ -13,6 +13,7 @@ from matplotlib.transforms import Affine2D
 
 from labkit._engine import Array
 from labkit._engine.display import BLUE, COLORS, ORANGE
+from labkit._engine.language import say
 from labkit.plots.figure import MARKERS, shown_figure
 
 # Ten colours cannot all be told apart, so `class_map` also writes each point as its label.
@@ -87,19 +88,19 @@ def _panels(titles: Mapping[str, Any], alt: str) -> Iterator[list[Axes]]:
         limits = np.array([row[0].get_xlim(), row[0].get_ylim()])
         middle, reach = limits.mean(axis=1), np.ptp(limits, axis=1).max() / 2 * np.array([-1, 1])
         for axes, title in zip(row, titles, strict=True):
-            axes.set(title=title, xlabel="feature 1", aspect="equal")
-        row[0].set(ylabel="feature 2", xlim=middle[0] + reach, ylim=middle[1] + reach)
+            axes.set(title=title, xlabel=say("feature 1"), aspect="equal")
+        row[0].set(ylabel=say("feature 2"), xlim=middle[0] + reach, ylim=middle[1] + reach)
 
 
 def _joined(axes: Axes, X: Array, rebuilt: Array) -> None:
     links = list(np.stack([X, rebuilt], axis=1))
     axes.add_collection(LineCollection(links, color="#cccccc", linewidth=0.7, zorder=1))
-    axes.scatter(X[:, 0], X[:, 1], s=14, color=BLUE, label="points")
-    axes.scatter(rebuilt[:, 0], rebuilt[:, 1], s=14, color=ORANGE, marker="s", label="rebuilt")
+    axes.scatter(X[:, 0], X[:, 1], s=14, color=BLUE, label=say("points"))
+    axes.scatter(rebuilt[:, 0], rebuilt[:, 1], s=14, color=ORANGE, marker="s", label=say("rebuilt"))
 
 
 def _groups(axes: Axes, X: Array, groups: Array, size: int) -> None:
     for group in np.unique(groups):
         color, marker = COLORS[group % len(COLORS)], MARKERS[group % len(MARKERS)]
-        x, y = X[groups == group].T
-        axes.scatter(x, y, s=size, color=color, marker=marker, label=f"class {group}")
+        (x, y), name = X[groups == group].T, say("class {label}", label=group)
+        axes.scatter(x, y, s=size, color=color, marker=marker, label=name)

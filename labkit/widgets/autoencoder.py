@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 import labkit
 from labkit._engine import Array
+from labkit._engine.language import Sentence, say
 from labkit.widgets.canvas import Canvas
 from labkit.widgets.chart import Chart
 from labkit.widgets.controls import Stepper
@@ -54,23 +55,26 @@ def autoencoder_explorer(
 
     def frame(hidden: int, target: Any, training: _Training, finished: bool) -> Frame:
         canvas, floor = Canvas(330), variances[hidden:].sum()
-        canvas.image_row(22, "Images", squares(shown))
-        canvas.image_row(124, f"Rebuilt from {hidden} numbers", squares(training.rebuilt))
-        title = "What the first units look for (red: ink, blue: paper)"
+        canvas.image_row(22, say("Images"), squares(shown))
+        title = say("Rebuilt from {hidden} numbers", hidden=hidden)
+        canvas.image_row(124, title, squares(training.rebuilt))
+        title = say("What the first units look for (red: ink, blue: paper)")
         canvas.image_row(226, title, squares(training.filters), None)
-        x, y_axis = ("training done, %", 0, 100), ("reconstruction error", 0, variances.sum())
-        chart = Chart(canvas, (556, 10, 316, 314), "Learning curve", x, y_axis)
-        chart.level(floor, "PCA")
+        x, y = (say("training done, %"), 0, 100), (say("reconstruction error"), 0, variances.sum())
+        chart = Chart(canvas, (556, 10, 316, 314), say("Learning curve"), x, y)
+        chart.level(floor, say("PCA"))
         chart.curve(training.curve)
-        caption = f"Hidden size {hidden}, sparsity target {controls['target'].text(target)}."
+        aim = controls["target"].text(target)
+        caption = say("Hidden size {hidden}, sparsity target {target}.", hidden=hidden, target=aim)
         error = training.curve[-1][1] if training.curve else None
         if finished:
             chart.mark(*training.curve[-1])
-            caption += f" Error {error:.1f} on all {len(X):,} images; PCA {floor:.1f}."
+            text = Sentence("Error {error:.1f} on all {count:,} images; PCA {floor:.1f}.")
+            caption += " " + say(text, error=error, count=len(X), floor=floor)
         elif error is not None:
-            caption += f" Error {error:.1f} on the latest batches."
+            caption += " " + say("Error {error:.1f} on the latest batches.", error=error)
         facts = {"rebuilt": training.rebuilt, "floor": floor, "curve": training.curve}
-        return Frame(canvas, caption, "" if finished else "Training", facts)
+        return Frame(canvas, caption, "" if finished else say("Training"), facts)
 
     def draw(hidden: int, target: Any) -> Frames:
         training = trained.get((hidden, target))
@@ -101,7 +105,7 @@ def autoencoder_explorer(
         yield frame(hidden, target, training, finished=True)
 
     controls = {
-        "hidden": Stepper("Hidden size", HIDDEN_SIZES, 25),
-        "target": Stepper("Sparsity target", TARGETS, 0.15, word="none"),
+        "hidden": Stepper(say("Hidden size"), HIDDEN_SIZES, 25),
+        "target": Stepper(say("Sparsity target"), TARGETS, 0.15, word=say("none")),
     }
     return Explorer(draw, controls)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from time import monotonic
 from typing import Any
 
+from labkit._engine.language import say
 from labkit.widgets.scripted import Scripted
 
 Steps = Iterator[float]  # a generator that yields the seconds to pause, in place of sleeping
@@ -18,7 +19,7 @@ class Clock(Scripted):
     """Runs generators of `Steps`. Its script also tells the student if Python does not answer."""
 
     def __init__(self) -> None:
-        waiting = "Waiting for Python. If no cell is running, choose Run ▸ Run All Cells."
+        waiting = say("Waiting for Python. If no cell is running, choose Run ▸ Run All Cells.")
         super().__init__("clock.js", waiting=waiting)
         self.alarm: float | None = None  # the seconds after which the browser is to call
         self._due: dict[Steps, float] = {}

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 import labkit
 from labkit._engine import Array
+from labkit._engine.language import Sentence, say
 from labkit.widgets import code_map_card as card
 from labkit.widgets.canvas import Canvas, Point
 from labkit.widgets.code_map_plane import Plane
@@ -55,10 +56,13 @@ class CodeMap(Explorer):
         next(self._training)
 
         visible = _controls(list(self._typical))
-        meaning = "A map of the images. The arrow keys move a point over it."
+        meaning = say("A map of the images. The arrow keys move a point over it.")
         self.pointer = Pointer(card.MAP_AREAS, meaning, self._place_in, card.map_titles())
-        meaning = "One image turns into another, above by blending pixels, below by blending codes."
-        self.track = Pointer(card.TRACK_AREA, meaning, self._place_on_track, {"Track": "Track"})
+        meaning = say(
+            "One image turns into another, above by blending pixels, below by blending codes."
+        )
+        titles = {"Track": say("Track")}
+        self.track = Pointer(card.TRACK_AREA, meaning, self._place_on_track, titles)
         self.track.observe(self._follow_track, "value")
         for name in ("start", "end", "percent"):
             visible[name].observe(self._return_to_path, "value")
@@ -112,7 +116,7 @@ class CodeMap(Explorer):
         for _ in self._training:
             yield self._frame(*self._learnt, **values)
         if self._learnt[1] < 1:
-            raise RuntimeError("The training stopped with an error. Run the cell again.")
+            raise RuntimeError(say("The training stopped with an error. Run the cell again."))
         yield self._frame(*self._learnt, **values)
 
     def _draw_background(
@@ -147,20 +151,20 @@ class CodeMap(Explorer):
         if point is None:
             held = None
             places = {name: _between(plane.places[ends], share) for name, plane in planes.items()}
-            title, compared = "The blend of the pixels", _between(self._images[ends], share)
-            caption = f"{percent}% of the way from a typical {start} to a typical {end}."
-            caption += " Drag an orange ring, or click it and use the arrow keys."
+            title, compared = say("The blend of the pixels"), _between(self._images[ends], share)
+            text = Sentence("{percent}% of the way from a typical {start} to a typical {end}.")
+            caption = say(text, percent=percent, start=start, end=end)
+            caption += " " + say("Drag an orange ring, or click it and use the arrow keys.")
         else:
             held, place = point[0], np.array(point[1:])
             decoded = planes[held].decode([place])[0]
             places = {name: plane.place_of(decoded) for name, plane in planes.items()}
             places[held], nearest = place, planes[held].nearest(place)
-            title, compared = "The nearest real image", self._images[nearest]
+            title, compared = say("The nearest real image"), self._images[nearest]
             which, code = card.map_titles()[held], card.written(planes[held].code_at(place))
-            caption = (
-                f"{which} map, at {code}: the nearest real image is labelled "
-                f"{self._labels[nearest]}. The other map shows where the decoded image goes."
-            )
+            text = Sentence("{which} map, at {code}: the nearest real image is labelled {label}.")
+            caption = say(text, which=which, code=code, label=self._labels[nearest])
+            caption += " " + say("The other map shows where the decoded image goes.")
 
         canvas = self._background(network, start, end, tiled, steps_shown).copy()
         codes = {name: planes[name].code_at(place) for name, place in places.items()}
@@ -170,28 +174,26 @@ class CodeMap(Explorer):
         card.draw_comparison(canvas, title, compared)
         canvas.ring(card.TRACK_LEFT + share * card.TRACK_WIDTH, card.TRACK_Y)
         if network.overlap is None:
-            caption += " The autoencoder is still learning."
+            caption += " " + say("The autoencoder is still learning.")
         else:
-            caption += (
-                f" Overlap rate of {len(self._X):,} images: PCA {self._pca.overlap:.1%}, "
-                f"autoencoder {network.overlap:.1%}."
-            )
+            text = Sentence("Overlap rate of {n:,} images: PCA {pca:.1%}, autoencoder {net:.1%}.")
+            caption += " " + say(text, n=len(self._X), pca=self._pca.overlap, net=network.overlap)
         facts = {"places": places, "codes": codes, "decoded": images, "compared": compared}
-        busy = f"Training, {done:.0%} done" if done < 1 else ""
+        busy = say("Training, {done:.0%} done", done=done) if done < 1 else ""
         return Frame(canvas, caption, busy, facts | {"ends": ends})
 
 
 def _controls(names: list[str]) -> dict[str, ipywidgets.ValueWidget]:
     """A demo asks what lies between two digits, so it starts with the answer hidden."""
     options = {name: name for name in names}
-    start, end = menu("From", options, names[1 % len(names)]), menu("To", options, names[0])
+    start = menu(say("From"), options, names[1 % len(names)])
+    end = menu(say("To"), options, names[0])
     start.layout.width = end.layout.width = f"{110 + 8 * min(20, max(map(len, names)))}px"
-    percent = slider("Slide, %", 0, 100, 0 if in_a_demo() else 50)
+    percent = slider(say("Slide, %"), 0, 100, 0 if in_a_demo() else 50)
     percent.step = 2
-    tiled = checkbox("Tile with decoded digits", False)
-    tiled.layout.width = "auto"
+    tiled = checkbox(say("Tile with decoded digits"), False)
     controls = {"start": start, "end": end, "percent": percent, "tiled": tiled}
-    return controls | {"steps_shown": reveal("Steps")} if in_a_demo() else controls
+    return controls | {"steps_shown": reveal(say("Steps"))} if in_a_demo() else controls
 
 
 def _between(ends: Array, share: float) -> Array:
@@ -204,20 +206,22 @@ def _steps(ends: Array) -> Array:
 
 def _rows_for(model: Any, data: Pictures) -> Array:
     """The retina codes that `model` takes. A model of other data would draw a false map."""
-    advice = "Pass model=labkit.DeepAutoencoder(2).fit(labkit.retina_code(images, 20))."
+    advice = say("Pass model=labkit.DeepAutoencoder(2).fit(labkit.retina_code(images, 20)).")
     if not hasattr(model, "n_features_in_") or not hasattr(model, "inverse_transform"):
-        raise ValueError(f"The model must be an autoencoder that has been fitted. {advice}")
+        text = say("The model must be an autoencoder that has been fitted.")
+        raise ValueError(f"{text} {advice}")
     size = math.isqrt(model.n_features_in_)
     if size * size != model.n_features_in_:
-        raise ValueError(f"The model's {model.n_features_in_} features are no square. {advice}")
+        text = say("The model's {count} features are no square.", count=model.n_features_in_)
+        raise ValueError(f"{text} {advice}")
     X = data.codes(size)
     rows = X[:MAPPED]
     codes = model.transform(rows)
     if codes.shape[1] != 2:
-        raise ValueError(f"A map needs codes of 2 numbers, not {codes.shape[1]}. {advice}")
+        text = say("A map needs codes of 2 numbers, not {count}.", count=codes.shape[1])
+        raise ValueError(f"{text} {advice}")
     if np.square(model.inverse_transform(codes) - rows).mean() > rows.var(axis=0).mean():
-        raise ValueError(
-            "The model rebuilds these images worse than their mean image does. Fit it on "
-            f"labkit.retina_code(images, {size}, max_value={data.full_ink:g}), or leave it out."
-        )
+        text = say("The model rebuilds these images worse than their mean image does.")
+        call = f"labkit.retina_code(images, {size}, max_value={data.full_ink:g})"
+        raise ValueError(text + " " + say("Fit it on {call}, or leave it out.", call=call))
     return X

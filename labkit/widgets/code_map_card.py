@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from labkit._engine import Array
+from labkit._engine.language import say
 from labkit.widgets.canvas import BADGE, GREY, GROUP_COLORS, INK, ORANGE, PAPER, WIDTH, Canvas
 from labkit.widgets.code_map_plane import Plane
 
@@ -36,7 +37,7 @@ TRACK_AREA = {"Track": _area(TRACK_LEFT, TRACK_Y - 14, TRACK_WIDTH, 28)}
 
 
 def map_titles() -> dict[str, str]:
-    return {"PCA": "PCA", "Autoencoder": "Autoencoder"}
+    return {"PCA": say("PCA"), "Autoencoder": say("Autoencoder")}
 
 
 def draw_map(
@@ -83,7 +84,7 @@ def draw_point(
 
 def draw_comparison(canvas: Canvas, title: str, image: Array) -> None:
     """The heading of the two decoded images, and below them a third, which no decoder made."""
-    canvas.heading(WIDTH / 2, TOP - 33, "Decoded from two numbers", align=0.5)
+    canvas.heading(WIDTH / 2, TOP - 33, say("Decoded from two numbers"), align=0.5)
     top = TOP + SIDE - LARGE
     canvas.text(WIDTH / 2, top - 13, title, align=0.5)
     _draw_digit(canvas, (WIDTH - LARGE) / 2, top, LARGE, image)
@@ -91,7 +92,8 @@ def draw_comparison(canvas: Canvas, title: str, image: Array) -> None:
 
 def draw_strips(canvas: Canvas, in_pixels: Array, in_codes: Array, steps_shown: bool) -> None:
     """Two rows of `STRIP_LENGTH` images, with a track between them."""
-    for row, (title, images) in enumerate([("In pixels", in_pixels), ("In codes", in_codes)]):
+    strips = [(say("In pixels"), in_pixels), (say("In codes"), in_codes)]
+    for row, (title, images) in enumerate(strips):
         top = STRIP_TOP + row * (STRIP_TILE + STRIP_GAP)
         canvas.heading(LEFT["PCA"], top + STRIP_TILE / 2, title)
         for i, image in enumerate(images):
@@ -165,8 +167,9 @@ def _draw_frame(canvas: Canvas, name: str, plane: Plane) -> None:
     left, bottom = LEFT[name], TOP + SIDE
     canvas.box(left, TOP, SIDE, SIDE, GREY, edge=0.5)
     canvas.heading(left + SIDE / 2, TOP - 33, map_titles()[name], align=0.5)
-    overlap = "still learning" if plane.overlap is None else f"overlap rate {plane.overlap:.1%}"
+    rate = plane.overlap
+    overlap = say("still learning") if rate is None else say("overlap rate {rate:.1%}", rate=rate)
     canvas.text(left + SIDE / 2, TOP - 13, overlap, align=0.5)
-    canvas.text(left + SIDE / 2, bottom + 13, "first number", align=0.5, shade=SOFT_INK)
+    canvas.text(left + SIDE / 2, bottom + 13, say("first number"), align=0.5, shade=SOFT_INK)
     beside = left - 12 if left < WIDTH / 2 else left + SIDE + 11
-    canvas.upright_text(beside, TOP + SIDE / 2, "second number", SOFT_INK)
+    canvas.upright_text(beside, TOP + SIDE / 2, say("second number"), SOFT_INK)

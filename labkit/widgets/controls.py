@@ -15,16 +15,16 @@ def in_a_demo() -> bool:
     return DEMO_VARIABLE in os.environ
 
 
-def _look(label: str, width: int) -> dict[str, Any]:
+def _look(label: str, width: str) -> dict[str, Any]:
     return {
         "description": label,
         "style": {"description_width": "initial"},
-        "layout": {"width": f"{width}px", "margin": "2px 16px 2px 2px"},
+        "layout": {"width": width, "margin": "2px 16px 2px 2px"},
     }
 
 
 def slider(label: str, low: int, high: int, value: int) -> ipywidgets.IntSlider:
-    return ipywidgets.IntSlider(min(value, high), low, high, **_look(label, 330))
+    return ipywidgets.IntSlider(min(value, high), low, high, **_look(label, "330px"))
 
 
 class Stepper(ipywidgets.HBox, ipywidgets.ValueWidget):
@@ -39,7 +39,7 @@ class Stepper(ipywidgets.HBox, ipywidgets.ValueWidget):
     def __init__(self, label: str, options: Sequence[Any], value: Any, word: str = "") -> None:
         self.description, self.options, self._word = label, tuple(options), word
         self.slider = ipywidgets.SelectionSlider(
-            options=options, value=value, readout=False, **_look(label, 260)
+            options=options, value=value, readout=False, **_look(label, "260px")
         )
         self.box = ipywidgets.Text(continuous_update=False, layout={"width": "64px"})
         super().__init__([self.slider, self.box], layout={"margin": "0 2px 0 0"})
@@ -73,11 +73,11 @@ class Stepper(ipywidgets.HBox, ipywidgets.ValueWidget):
 def menu(label: str, options: Mapping[str, str], value: str) -> ipywidgets.Dropdown:
     """`options` gives the text to show for each value."""
     pairs = [(text, option) for option, text in options.items()]
-    return ipywidgets.Dropdown(options=pairs, value=value, **_look(label, 230))
+    return ipywidgets.Dropdown(options=pairs, value=value, **_look(label, "auto"))
 
 
 def checkbox(label: str, value: bool) -> ipywidgets.Checkbox:
-    return ipywidgets.Checkbox(value=value, indent=False, **_look(label, 160))
+    return ipywidgets.Checkbox(value=value, indent=False, **_look(label, "auto"))
 
 
 def button(label: str, act: Callable[[], None]) -> ipywidgets.Button:

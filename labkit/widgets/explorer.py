@@ -18,6 +18,7 @@ from typing import Any
 import ipywidgets
 
 from labkit._engine.display import ORANGE
+from labkit._engine.language import say
 from labkit.widgets import still
 from labkit.widgets.canvas import WIDTH, Canvas
 from labkit.widgets.clock import Clock, Steps
@@ -119,7 +120,9 @@ class Explorer(ipywidgets.VBox):
         except Exception as error:
             # The last good picture belongs to other values, so an empty card takes its place.
             canvas = Canvas(height := self.frame.canvas.height)
-            canvas.text(WIDTH / 2, height / 2, "No picture: see the error below.", 0.5, size=18)
+            canvas.text(
+                WIDTH / 2, height / 2, say("No picture: see the error below."), 0.5, size=18
+            )
             frame = Frame(canvas, f"{type(error).__name__}: {error}", error=error)
         if frame is None:
             return True
@@ -150,7 +153,7 @@ class Explorer(ipywidgets.VBox):
 
 
 def _caption_html(frame: Frame) -> str:
-    alert = "Error." if frame.error else frame.busy and f"{frame.busy}…"
+    alert = say("Error.") if frame.error else frame.busy and f"{frame.busy}…"
     badge = f"background:{ORANGE};color:white;padding:0 .5em;border-radius:.3em"
     return (
         '<div role="status" class="tex2jax_ignore" style="font-size:1.2em;line-height:1.4">'

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 import labkit
 from labkit._engine import Array
+from labkit._engine.language import Sentence, say
 from labkit._engine.points import Points
 from labkit._engine.votes import count_pairs
 from labkit.widgets.canvas import GREY, GROUP_COLORS, Canvas
@@ -38,21 +39,21 @@ def kmeans_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = 
     pca = labkit.PCA(min(2, X.shape[1])).fit(X[:5000])
     dots = pca.transform(X[:MOST_DOTS])
     reach = np.abs(dots).max() or 1
-    fitted, starts = Memo(32), {"random": "random", "k-means++": "k-means++"}
+    fitted, starts = Memo(32), {"random": say("random"), "k-means++": say("k-means++")}
 
     def on_map(coordinates: Array) -> Array:
         return (MAP_LEFT, MAP_TOP) + MAP_SIDE * (0.5 + 0.48 * np.clip(coordinates / reach, -1, 1))
 
     def frame(k: int, caption: str, named: bool, model: Any = None, done: int = 0) -> Frame:
         canvas = Canvas(330)
-        canvas.heading(16, 22, "Centroids, with their names")
-        canvas.heading(MAP_LEFT + MAP_SIDE / 2, 22, "The clusters, seen flat", align=0.5)
+        canvas.heading(16, 22, say("Centroids, with their names"))
+        canvas.heading(MAP_LEFT + MAP_SIDE / 2, 22, say("The clusters, seen flat"), align=0.5)
         canvas.box(MAP_LEFT, MAP_TOP, MAP_SIDE, MAP_SIDE, GREY, edge=0.5)
-        canvas.text(MAP_LEFT + MAP_SIDE / 2, 310, "first two principal components", align=0.5)
+        canvas.text(MAP_LEFT + MAP_SIDE / 2, 310, say("first two principal components"), align=0.5)
         _draw_inertia(canvas, None if model is None else model.inertia_history_, done)
         if model is None:
             _draw_centers(canvas, [None] * k, [""] * k, [GREY] * k)
-            return Frame(canvas, caption, busy="Clustering")
+            return Frame(canvas, caption, busy=say("Clustering"))
 
         # A pass assigns to the centres of the pass before, and then moves them.
         clusters = Points(X).assign_clusters(model.center_history_[max(done - 1, 0)])
@@ -71,18 +72,20 @@ def kmeans_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = 
         purity = votes.max(axis=1).sum() / len(X)
         inertia = model.inertia_history_[done - 1] if done else None
         if done:
-            caption += f" After pass {done} of {model.n_iter_}, the inertia is {inertia:,.0f}."
+            text = Sentence("After pass {done} of {total}, the inertia is {inertia:,.0f}.")
+            caption += " " + say(text, done=done, total=model.n_iter_, inertia=inertia)
         else:
-            caption += " No pass has been made yet."
+            caption += " " + say("No pass has been made yet.")
         if not named:
-            caption += " The names are hidden."
+            caption += " " + say("The names are hidden.")
         elif labels is not None:
-            caption += f" {purity:.1%} of these images carry their cluster's name."
+            text = say("{purity:.1%} of these images carry their cluster's name.", purity=purity)
+            caption += " " + text
         facts = {"centers": centers, "inertia": inertia, "purity": purity, "passes": model.n_iter_}
         return Frame(canvas, caption, facts=facts | {"places": paths[done], "colors": colors})
 
     def draw(k: int, start: str, seed: int, passes: Any, named: bool) -> Frames:
-        caption = f"k = {k}, {starts[start]} start, seed {seed}."
+        caption = say("k = {k}, {start} start, seed {seed}.", k=k, start=starts[start], seed=seed)
         if X.size > QUICK_SIZE:
             yield frame(k, caption, named)
         if (model := fitted.get((k, start, seed))) is None:
@@ -91,13 +94,13 @@ def kmeans_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = 
         yield frame(k, caption, named, model, done)
 
     controls = {
-        "k": slider("Clusters, k", 2, min(MOST_CLUSTERS, len(X)), 10),
-        "seed": slider("Seed of the start", 0, 19, 0),
-        "passes": Stepper("Passes", PASSES, "all", word="all"),
-        "start": menu("Start", starts, "random"),
-        "named": reveal("Show the names"),
+        "k": slider(say("Clusters, k"), 2, min(MOST_CLUSTERS, len(X)), 10),
+        "seed": slider(say("Seed of the start"), 0, 19, 0),
+        "passes": Stepper(say("Passes"), PASSES, "all", word=say("all")),
+        "start": menu(say("Start"), starts, "random"),
+        "named": reveal(say("Show the names")),
     }
-    play = button("Play the passes", lambda: explorer.clock.run(_play(explorer, play)))
+    play = button(say("Play the passes"), lambda: explorer.clock.run(_play(explorer, play)))
     play.icon = "play"
     explorer = Explorer(draw, controls, extras=[play])
     return explorer
@@ -146,10 +149,10 @@ def _draw_centers(canvas: Canvas, centers: Any, names: list[str], colors: list[i
 def _draw_inertia(canvas: Canvas, inertias: Array | None, done: int) -> None:
     values = np.array([0.0, 1.0]) if inertias is None else inertias
     unit = 1000 ** max(0, int(np.log10(values.max() or 1) // 3))
-    values, label = values / unit, "inertia" if unit == 1 else f"inertia / {unit:,}"
+    values, label = values / unit, say("inertia") if unit == 1 else say("inertia / {n:,}", n=unit)
     margin = 0.1 * np.ptp(values)
-    x, y = ("pass", 0, len(values)), (label, values.min() - margin, values.max() + margin)
-    chart = Chart(canvas, (580, 10, 294, 314), "Inertia", x, y)
+    x, y = (say("pass"), 0, len(values)), (label, values.min() - margin, values.max() + margin)
+    chart = Chart(canvas, (580, 10, 294, 314), say("Inertia"), x, y)
     if done:
         chart.curve(enumerate(values[:done], 1), dots=len(values) < 30)
         chart.mark(done, values[done - 1])

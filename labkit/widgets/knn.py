@@ -8,6 +8,7 @@ from scipy.special import logit
 
 import labkit
 from labkit._engine import Array
+from labkit._engine.language import say
 from labkit.widgets.canvas import BLUE, ORANGE, Canvas
 from labkit.widgets.chart import Chart, percent
 from labkit.widgets.controls import in_a_demo, menu, slider
@@ -31,7 +32,8 @@ def knn_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = Non
     n_voters, n_shown = len(data.images) - n_validation, min(MOST_SHOWN, n_validation)
     most_k = min(LARGEST_K, n_voters)
     classes, class_of = np.unique(data.labels, return_inverse=True)
-    names = {"pixels": "pixels", "retina": "retina", "PCA": "PCA", "autoencoder": "autoencoder"}
+    names = {"pixels": say("pixels"), "retina": say("retina"), "PCA": say("PCA")}
+    names["autoencoder"] = say("autoencoder")
     found = Memo(len(names))
 
     def search(features: str) -> tuple[Array, Array]:
@@ -43,28 +45,29 @@ def knn_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = Non
 
     def frame(k: int, features: str, digit: int, nearest: Any = None, errors: Any = None) -> Frame:
         canvas, truth = Canvas(350), data.labels[n_voters + digit]
-        canvas.heading(16, 22, "Validation image")
+        canvas.heading(16, 22, say("Validation image"))
         canvas.image(16, 42, 110, data.images[n_voters + digit], data.full_ink)
-        canvas.heading(16, 180, "Votes")
-        canvas.heading(190, 22, "Nearest first (orange frame: another label)")
+        canvas.heading(16, 180, say("Votes"))
+        canvas.heading(190, 22, say("Nearest first (orange frame: another label)"))
         _draw_errors(canvas, errors, k, most_k)
-        caption = f"Features: {names[features]}, k = {k}. Image {digit} is labelled {truth}."
+        caption = say("Features: {features}, k = {k}.", features=names[features], k=k)
+        caption += " " + say("Image {digit} is labelled {label}.", digit=digit, label=truth)
         if nearest is None:
-            return Frame(canvas, caption, busy="Finding neighbours")
+            return Frame(canvas, caption, busy=say("Finding neighbours"))
         neighbors = nearest[digit, :k]
         _draw_neighbors(canvas, data, neighbors, truth)
         votes = np.bincount(class_of[neighbors], minlength=len(classes))
         _draw_votes(canvas, classes, votes)
         winner, error = classes[votes.argmax()], errors[k - 1]
         if np.count_nonzero(votes == votes.max()) > 1:
-            caption += " The vote is tied, so the smallest label wins."
+            caption += " " + say("The vote is tied, so the smallest label wins.")
         if winner == truth:
-            caption += f" The vote says {winner}, which is right."
+            caption += " " + say("The vote says {winner}, which is right.", winner=winner)
         else:
-            caption += f" The vote says {winner}, which is wrong."
-        caption += f" Error on {n_validation:,} validation images: {error:.2%}."
+            caption += " " + say("The vote says {winner}, which is wrong.", winner=winner)
+        text = say("Error on {n:,} validation images: {error:.2%}.", n=n_validation, error=error)
         facts = {"neighbors": neighbors, "vote": winner, "error": error}
-        return Frame(canvas, caption, facts=facts)
+        return Frame(canvas, f"{caption} {text}", facts=facts)
 
     def draw(k: int, features: str, digit: int) -> Frames:
         if found.get(features) is None:
@@ -74,9 +77,9 @@ def knn_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = Non
         yield frame(k, features, digit, *result)
 
     controls = {
-        "k": slider("Neighbours, k", 1, most_k, 1 if in_a_demo() else 15),
-        "digit": slider("Image", 0, n_shown - 1, 60),
-        "features": menu("Features", names, "retina"),
+        "k": slider(say("Neighbours, k"), 1, most_k, 1 if in_a_demo() else 15),
+        "digit": slider(say("Image"), 0, n_shown - 1, 60),
+        "features": menu(say("Features"), names, "retina"),
     }
     return Explorer(draw, controls)
 
@@ -115,8 +118,8 @@ def _draw_votes(canvas: Canvas, classes: Array, votes: Array) -> None:
 
 def _draw_errors(canvas: Canvas, errors: Array | None, k: int, most_k: int) -> None:
     highest = 0.05 if errors is None else max(0.05, 1.1 * errors.max())
-    x, y = ("neighbours, k", 0, most_k), ("validation error", 0, highest)
-    chart = Chart(canvas, (580, 10, 294, 334), "Error against k", x, y, percent)
+    x, y = (say("neighbours, k"), 0, most_k), (say("validation error"), 0, highest)
+    chart = Chart(canvas, (580, 10, 294, 334), say("Error against k"), x, y, percent)
     if errors is not None:
         chart.curve(enumerate(errors, 1))
         chart.mark(k, errors[k - 1])

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from labkit._engine import Array
+from labkit._engine.language import Sentence, say
 from labkit._engine.votes import count_pairs
 from labkit.overlap import nearest_others
 from labkit.retina import retina_code
@@ -32,12 +33,12 @@ def overlap_explorer(images: ArrayLike | None = None, labels: ArrayLike | None =
             _draw_curve(canvas, curve, size)
             pairs = _draw_matrix(canvas, data.labels[:samples], nearest)
             _draw_pairs(canvas, data, size, center, nearest)
-            caption = f"Retina {size} × {size}, box-centring off, {samples:,} images."
-            if center:
-                caption = f"Retina {size} × {size}, box-centring on, {samples:,} images."
+            on = Sentence("Retina {size} × {size}, box-centring on, {samples:,} images.")
+            off = Sentence("Retina {size} × {size}, box-centring off, {samples:,} images.")
+            caption = say(on if center else off, size=size, samples=samples)
             if nearest is None:
-                return Frame(canvas, caption, busy="Finding neighbours")
-            caption += f" The overlap rate is {curve[size]:.2%}."
+                return Frame(canvas, caption, busy=say("Finding neighbours"))
+            caption += " " + say("The overlap rate is {rate:.2%}.", rate=curve[size])
             return Frame(canvas, caption, facts={"rate": curve[size], "pairs": pairs})
 
         nearest = found.get(key := (samples, center, size))
@@ -49,9 +50,9 @@ def overlap_explorer(images: ArrayLike | None = None, labels: ArrayLike | None =
         yield frame(nearest)
 
     controls = {
-        "size": slider("Retina size", SIZES[0], SIZES[-1], 2 if in_a_demo() else 3),
-        "samples": Stepper("Images", counts, counts[-1]),
-        "center": checkbox("Box-centring", True),
+        "size": slider(say("Retina size"), SIZES[0], SIZES[-1], 2 if in_a_demo() else 3),
+        "samples": Stepper(say("Images"), counts, counts[-1]),
+        "center": checkbox(say("Box-centring"), True),
     }
     return Explorer(draw, controls)
 
@@ -59,14 +60,14 @@ def overlap_explorer(images: ArrayLike | None = None, labels: ArrayLike | None =
 def _draw_curve(canvas: Canvas, curve: dict[int, float], size: int) -> None:
     # The best sizes differ by a twentieth of their rate, and the worst is ten times as high.
     lowest, highest = min(curve.values(), default=0), max(curve.values(), default=0)
-    y = ("overlap rate, log scale", lowest / 1.5, highest * 1.1)
+    y = (say("overlap rate, log scale"), lowest / 1.5, highest * 1.1)
     if not lowest:
-        y = ("overlap rate", 0, highest * 1.1)
-    area, x = (8, 10, 310, 334), ("zones along a side", 1, SIZES[-1])
-    chart = Chart(canvas, area, "Sizes visited so far", x, y, percent, log=lowest > 0)
+        y = (say("overlap rate"), 0, highest * 1.1)
+    area, x = (8, 10, 310, 334), (say("zones along a side"), 1, SIZES[-1])
+    chart = Chart(canvas, area, say("Sizes visited so far"), x, y, percent, log=lowest > 0)
     if len(curve) > 1:
         best = min(curve, key=curve.__getitem__)
-        chart.level(lowest, f"lowest: {lowest:.2%}, at size {best}")
+        chart.level(lowest, say("lowest: {rate:.2%}, at size {size}", rate=lowest, size=best))
     chart.curve(curve.items(), dots=True)
     if size in curve:
         chart.mark(size, curve[size])
@@ -76,9 +77,9 @@ def _draw_matrix(canvas: Canvas, labels: Array, nearest: Array | None) -> Array 
     left, top, side = 368, 46, 252
     classes = np.unique(labels)
     cell = side / len(classes)
-    canvas.heading(left + side / 2, 22, "Who is confused with whom", align=0.5)
-    canvas.text(left + side / 2, top + side + 34, "class of the nearest other", align=0.5)
-    canvas.upright_text(left - 34, top + side / 2, "own class")
+    canvas.heading(left + side / 2, 22, say("Who is confused with whom"), align=0.5)
+    canvas.text(left + side / 2, top + side + 34, say("class of the nearest other"), align=0.5)
+    canvas.upright_text(left - 34, top + side / 2, say("own class"))
     for i, name in enumerate(classes if len(classes) <= 12 else []):
         canvas.text(left + (i + 0.5) * cell, top + side + 14, str(name)[:3], 0.5, 13)
         canvas.text(left - 5, top + (i + 0.5) * cell, str(name)[:3], 1, 13)
@@ -101,9 +102,9 @@ def _draw_pairs(
     canvas: Canvas, data: Pictures, size: int, center: bool, nearest: Array | None
 ) -> None:
     left, side = 646, 52
-    canvas.heading(left + 110, 22, "Confused pairs", align=0.5)
-    canvas.text(left + side + 2, 332, "image, code", align=0.5)
-    canvas.text(left + 3 * side + 14, 332, "its neighbour", align=0.5)
+    canvas.heading(left + 110, 22, say("Confused pairs"), align=0.5)
+    canvas.text(left + side + 2, 332, say("image, code"), align=0.5)
+    canvas.text(left + 3 * side + 14, 332, say("its neighbour"), align=0.5)
     if nearest is None:
         return
     confused = np.flatnonzero(data.labels[nearest] != data.labels[: len(nearest)])

@@ -12,6 +12,7 @@ import traitlets
 from numpy.typing import ArrayLike
 
 import labkit
+from labkit._engine.language import say
 from labkit.reading.mnist import load_mnist
 from labkit.reading.pictures.picture import Stages, stages_of
 from labkit.widgets.controls import button, row_of, slider
@@ -54,10 +55,10 @@ class Sheet(Scripted, ipywidgets.ValueWidget):
     def __init__(self) -> None:
         super().__init__(
             "pad.js",
-            sheet="Draw a digit or a number here, or use the button to open a picture",
-            clear="Clear",
-            open="Open a picture…",
-            bad_size="Choose a picture file that is not empty, of up to 200 MB.",
+            sheet=say("Draw a digit or a number here, or use the button to open a picture"),
+            clear=say("Clear"),
+            open=say("Open a picture…"),
+            bad_size=say("Choose a picture file that is not empty, of up to 200 MB."),
         )
         self.drawn = False  # whether `value` was drawn on the sheet, rather than opened
         self._arrived = bytearray()
@@ -79,10 +80,10 @@ class Pad(Explorer):
         self.sheet, self._reader, self._better = Sheet(), reader, better
         self._corrections: dict[bytes, Example] = {}  # a drawing has only one: the latest
         self._rows_in = lru_cache(1)(rows_in)  # so that the slider does not cut the page again
-        self.choice = slider("Digit", 1, 1, 1)
+        self.choice = slider(say("Digit"), 1, 1, 1)
         buttons = [button(str(label), partial(self.correct, label)) for label in classes]
-        self._buttons = row_of(ipywidgets.Label("No, it is a"), *buttons)
-        self._forget = button("Forget my corrections", self.forget)
+        self._buttons = row_of(ipywidgets.Label(say("No, it is a")), *buttons)
+        self._forget = button(say("Forget my corrections"), self.forget)
         super().__init__(self._frames, {"file": self.sheet}, waits=False)
         self.choice.observe(self.redraw, "value")
         parts = [self.choice, self.picture, row_of(self._buttons, self._forget), self.caption]
@@ -116,13 +117,13 @@ class Pad(Explorer):
             return
         self.choice.max = max(1, sum(map(len, rows)))
         if better := self._better:
-            busy = f"Still learning: {len(self._reader.data.images):,} digits so far"
+            busy = say("Still learning: {n:,} digits so far", n=len(self._reader.data.images))
             yield replace(self._frame(file, rows), busy=busy)
             self._reader, self._better = better(), None
         yield self._frame(file, rows)
 
     def _frame(self, file: bytes | None, rows: list[list[Stages]]) -> Frame:
-        invitation = "Draw a digit or a number in the blue frame, or open a picture of one."
+        invitation = say("Draw a digit or a number in the blue frame, or open a picture of one.")
         if file == b"":
             return Frame(card(None, None), invitation)
         digits = [stages for row in rows for stages in row] or [_first_digit()]
@@ -131,12 +132,13 @@ class Pad(Explorer):
         reading, predictions = readings[place], [each.prediction for each in readings]
         canvas = card(digits[place], reading, with_strip=len(digits) > 1)
         if not rows:
-            caption = f"{invitation} This example is read as {reading.prediction}."
+            text = say("This example is read as {label}.", label=reading.prediction)
+            caption = f"{invitation} {text}"
         else:
-            caption = f"Read as {_in_writing(predictions, rows)}."
+            caption = say("Read as {digits}.", digits=_in_writing(predictions, rows))
         if len(digits) > 1:
             draw_strip(canvas, images, predictions, place)
-            caption += f" Digit {place + 1} of {len(digits)} is chosen."
+            caption += " " + say("Digit {n} of {total} is chosen.", n=place + 1, total=len(digits))
         facts = {
             "prediction": reading.prediction,
             "predictions": predictions,
@@ -149,17 +151,17 @@ class Pad(Explorer):
 
 def _about_neighbors(reading: Reading) -> str:
     if not reading.neighbors:
-        return (
+        return say(
             "To see its nearest training digits and to correct answers, pass a nearest-neighbour "
             "model with the images and labels that it was fitted on."
         )
     labels = ", ".join(
-        f"{each.label} (yours)" if each.is_correction else str(each.label)
+        say("{label} (yours)", label=each.label) if each.is_correction else str(each.label)
         for each in reading.neighbors
     )
     if reading.neighbors[0].is_correction:
-        return f"Your correction is the nearest digit, so it decides: {labels}."
-    return f"Its nearest training digits: {labels}."
+        return say("Your correction is the nearest digit, so it decides: {labels}.", labels=labels)
+    return say("Its nearest training digits: {labels}.", labels=labels)
 
 
 def _in_writing(predictions: list[Any], rows: list[list[Stages]]) -> str:

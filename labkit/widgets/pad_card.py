@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from labkit._engine import Array
+from labkit._engine.language import Sentence, say
 from labkit.reading.pictures.picture import Stages
 from labkit.widgets.canvas import BLUE, GREY, ORANGE, WIDTH, Canvas
 from labkit.widgets.pad_reader import Reading
@@ -20,12 +21,13 @@ COMPASS = [(1, 2), (2, 2), (2, 1), (2, 0), (1, 0), (0, 0), (0, 1), (0, 2)]
 def card(stages: Stages | None, reading: Reading | None, with_strip: bool = False) -> Canvas:
     """Draw a reading, or empty frames if there is none. Room for a strip is left below."""
     canvas = Canvas(HEIGHT + STRIP_HEIGHT * with_strip)
-    tiles: list[tuple[str, Array | None]] = [("Picture", None), ("Ink", None), ("28 × 28", None)]
+    first = [say("Picture"), say("Ink"), "28 × 28"]
+    tiles: list[tuple[str, Array | None]] = [(title, None) for title in first]
     if stages and reading:
         shown = [1 - stages.picture.mean(axis=2), stages.ink, stages.image / 255]
-        tiles = [(title, _squared(tile)) for (title, _), tile in zip(tiles, shown, strict=True)]
-        titles = {"straighten": "Straightened", "edges": "Edges", "balance": "Balanced"}
-        titles["pca"] = "PCA"
+        tiles = list(zip(first, map(_squared, shown), strict=True))
+        titles = {"straighten": say("Straightened"), "edges": say("Edges")}
+        titles |= {"balance": say("Balanced"), "pca": say("PCA")}
         steps = list(reading.steps.items())[:MOST_STEPS]
         tiles += [(titles.get(name, name[:12]), _tile(name, values)) for name, values in steps]
     pitch = (WIDTH - 16) / (3 + MOST_STEPS)
@@ -36,13 +38,13 @@ def card(stages: Stages | None, reading: Reading | None, with_strip: bool = Fals
         if place:
             canvas.text(x - 9, 92, "›", align=0.5, size=20)
 
-    canvas.heading(69, 182, "Read as", align=0.5)
+    canvas.heading(69, 182, say("Read as"), align=0.5)
     canvas.box(16, 200, 106, 106, BLUE if reading else GREY, edge=3 if reading else 0.5)
     if reading:
         answer = str(reading.prediction)[:10]
         canvas.text(69, 253, answer, align=0.5, size=min(84, 140 // max(1, len(answer))))
     if reading and reading.neighbors:
-        title = "Nearest digits (orange frame: another label; blue: your correction)"
+        title = say("Nearest digits (orange frame: another label; blue: your correction)")
         canvas.heading(16 + pitch, 182, title)
         for rank, neighbor in enumerate(reading.neighbors):
             x = 16 + pitch + rank * 105
@@ -57,8 +59,8 @@ def draw_strip(canvas: Canvas, images: list[Array], predictions: list[Any], chos
     """Draw the digits of a number with their answers: the ten among which `chosen` is."""
     first = chosen - chosen % MOST_IN_STRIP
     places = range(first, min(first + MOST_IN_STRIP, len(images)))
-    title = f"Digits {first + 1} to {places.stop} (blue frame: chosen with the slider)"
-    canvas.heading(16, HEIGHT + 14, title)
+    title = Sentence("Digits {first} to {last} (blue frame: chosen with the slider)")
+    canvas.heading(16, HEIGHT + 14, say(title, first=first + 1, last=places.stop))
     for place in places:
         x = 16 + (place - first) * (WIDTH - 16) / MOST_IN_STRIP
         canvas.image(x, HEIGHT + 32, 72, images[place] / 255)

@@ -12,6 +12,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from labkit._engine import Array
+from labkit._engine.language import Sentence, say
 from labkit.retina import ink_squares, retina_code
 from labkit.widgets.pictures import Pictures
 
@@ -44,10 +45,9 @@ class Reader:
         try:
             check_is_fitted(model)
         except (NotFittedError, TypeError):
-            raise ValueError(
-                "model must be a fitted classifier, such as "
-                "labkit.digit_recognizer().fit(images, labels). Or leave it out."
-            ) from None
+            text = Sentence("model must be a fitted classifier, such as {call}. Or leave it out.")
+            call = "labkit.digit_recognizer().fit(images, labels)"
+            raise ValueError(say(text, call=call)) from None
         self.data = data
         model = deepcopy(model)  # a later cell may fit it again, on other images
         steps: list[tuple[str, Any]] = getattr(model, "steps", [("", model)])

@@ -7,6 +7,7 @@ import ipywidgets
 import numpy as np
 import traitlets
 
+from labkit._engine.language import say
 from labkit.widgets.canvas import Point
 from labkit.widgets.scripted import Scripted
 
@@ -24,7 +25,7 @@ class Pointer(Scripted, ipywidgets.ValueWidget):
     def __init__(
         self, areas: dict[str, Any], meaning: str, place_in: Callable[[str], Point], titles: Any
     ) -> None:
-        where = "{across}% across, {up}% up"  # the script fills it in
+        where = say("{across}% across, {up}% up")  # the script fills it in
         super().__init__("pointer.js", areas=areas, meaning=meaning, titles=titles, where=where)
         self.areas, self._place_in = areas, place_in
 

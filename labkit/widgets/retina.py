@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from labkit._engine import Array
+from labkit._engine.language import Sentence, say
 from labkit.checker.safe_call import run, students_line
 from labkit.retina import ink_squares, retina_code
 from labkit.widgets.canvas import BLUE, GREY, INK, ORANGE, PAPER, Canvas
@@ -37,31 +38,33 @@ def retina_explorer(
         if function and own:
             code = _own_code(function, image, rows, cols)
         canvas = Canvas(330)
-        canvas.heading(16 + SIDE / 2, 22, "The image and its zones", align=0.5)
+        canvas.heading(16 + SIDE / 2, 22, say("The image and its zones"), align=0.5)
         if shown:
             _draw_zones(canvas, image / data.full_ink, rows, cols, center)
         else:
             canvas.image(16, 44, SIDE, None)
             canvas.text(16 + SIDE / 2, 44 + SIDE / 2, "?", align=0.5, size=84, shade=GREY)
         _draw_code(canvas, code.reshape(rows, cols), own)
+        text = Sentence("Image {digit}, labelled {label}.") if shown else Sentence("Image {digit}.")
+        sizes = Sentence("Its {pixels} pixels become {rows} × {cols} = {count} numbers.")
         sentences = [
-            f"Image {digit}, labelled {data.labels[digit]}." if shown else f"Image {digit}.",
-            "Box-centring is on." if center else "Box-centring is off.",
-            f"Its {image.size} pixels become {rows} × {cols} = {code.size} numbers.",
+            say(text, digit=digit, label=data.labels[digit]),
+            say("Box-centring is on.") if center else say("Box-centring is off."),
+            say(sizes, pixels=image.size, rows=rows, cols=cols, count=code.size),
         ]
         if own:
-            sentences.append("Your function computed them.")
+            sentences.append(say("Your function computed them."))
         if not np.allclose(code, means, atol=0.005):
-            sentences.append("They are not the means of the zones drawn on the left.")
+            sentences.append(say("They are not the means of the zones drawn on the left."))
         yield Frame(canvas, " ".join(sentences), facts={"code": code})
 
     size, first = (2, UNSEEN) if in_a_demo() else (5, 0)
     controls = {
-        "rows": slider("Rows", 1, 20, size),
-        "cols": slider("Columns", 1, 20, size),
-        "digit": slider("Image", 0, len(data.images) - 1, first),
-        "center": checkbox("Box-centring", True),
-        "shown": reveal("Show the image"),
+        "rows": slider(say("Rows"), 1, 20, size),
+        "cols": slider(say("Columns"), 1, 20, size),
+        "digit": slider(say("Image"), 0, len(data.images) - 1, first),
+        "center": checkbox(say("Box-centring"), True),
+        "shown": reveal(say("Show the image")),
     }
     if in_a_demo():
         # Rows moves Columns too, and each new image starts hidden.
@@ -70,7 +73,7 @@ def retina_explorer(
             (controls["digit"], "value"), (controls["shown"], "value"), lambda _: False
         )
     elif function:
-        controls["own"] = checkbox("Run my function", False)
+        controls["own"] = checkbox(say("Run my function"), False)
         _centre_while_ticked(controls["own"], controls["center"])
     return Explorer(draw, controls)
 
@@ -92,19 +95,19 @@ def _centre_while_ticked(own: ipywidgets.Checkbox, center: ipywidgets.Checkbox) 
 def _own_code(function: Callable[..., Any], image: Array, rows: int, cols: int) -> Array:
     """`(rows * cols,)`: what the student's function returns, if it can be drawn."""
     outcome, count = run(function, (image, rows, cols)), rows * cols
-    advice = "check(retina_vector) will say more."
+    advice = say("check(retina_vector) will say more.")
     if outcome.endless:
-        raise ValueError(f"Your function ran too long. {advice}")
+        raise ValueError(say("Your function ran too long.") + " " + advice)
     if (error := outcome.error) is not None:
         place = students_line(error, function) or "retina_vector"
-        raise ValueError(f"Your function raised {error!r} in {place}. {advice}")
+        text = say("Your function raised {error!r} in {place}.", error=error, place=place)
+        raise ValueError(f"{text} {advice}")
     with suppress(TypeError, ValueError):
         code = np.asarray(outcome.value, float)
         if code.shape == (count,) and np.isfinite(code).all():
             return code
-    raise ValueError(
-        f"Your function must return {count} numbers in a flat array, with no nan or inf. {advice}"
-    )
+    text = Sentence("Your function must return {n} numbers in a flat array, with no nan or inf.")
+    raise ValueError(f"{say(text, n=count)} {advice}")
 
 
 def _draw_zones(canvas: Canvas, image: Array, rows: int, cols: int, center: bool) -> None:
@@ -130,7 +133,7 @@ def _draw_code(canvas: Canvas, code: Array, own: bool) -> None:
     # A student's numbers may leave 0 to 1. The scale then grows, so that none is cut off.
     low, high = min(0, code.min()), max(1, code.max())
     shares, zero = (code - low) / (high - low), -low / (high - low)
-    title = "What your function returns" if own else "The mean of each zone"
+    title = say("What your function returns") if own else say("The mean of each zone")
     canvas.heading(306 + SIDE / 2, 22, title, align=0.5)
     canvas.image(306, 44, SIDE, shares)
     if max(code.shape) <= 7:
@@ -142,13 +145,13 @@ def _draw_code(canvas: Canvas, code: Array, own: bool) -> None:
             canvas.text(306 + SIDE * x, 44 + SIDE * y, words, 0.5, size, shade)
 
     left, width, floor, height = 630, 234, 44 + SIDE - 40, SIDE - 48
-    canvas.heading(left + width / 2, 22, "The code, row by row", align=0.5)
+    canvas.heading(left + width / 2, 22, say("The code, row by row"), align=0.5)
     bar = width / code.size
     for i, share in enumerate(shares.ravel()):
         top = floor - max(share, zero) * height
         canvas.box(left + i * bar, top, 0.8 * bar, abs(share - zero) * height, BLUE)
     canvas.line([(left, floor - height), (left, floor), (left + width, floor)])
-    canvas.upright_text(left - 26, floor - height / 2, "value" if own else "mean ink")
-    canvas.text(left + width / 2, floor + 30, "zone", align=0.5)
+    canvas.upright_text(left - 26, floor - height / 2, say("value") if own else say("mean ink"))
+    canvas.text(left + width / 2, floor + 30, say("zone"), align=0.5)
     for x, y, number in [(-6, 0, low), (-6, -height, high), (8, 14, 1), (width, 14, code.size)]:
         canvas.text(left + x, floor + y, f"{number:.3g}", align=1, size=13)

@@ -11,6 +11,7 @@ import ipywidgets
 from IPython.display import display
 
 from labkit._engine.display import WIDGET_VIEW, picture_bundle
+from labkit._engine.language import say
 from labkit.widgets.canvas import WIDTH
 
 Bundle = tuple[dict[str, Any], dict[str, Any]]  # Jupyter's (data, metadata)
@@ -25,8 +26,8 @@ body:has(.live-KEY) :is(.still-KEY, .jp-OutputArea-child:has(.still-KEY)) {displ
 
 def bundle_with_still(widget: ipywidgets.DOMWidget, png: bytes, caption: str) -> Bundle:
     """Every format of `widget`: itself, and `png` with its caption and what to do."""
-    alt = f"An explorer, which has controls when the notebook is run. {caption}"
-    advice = (
+    alt = say("An explorer, which has controls when the notebook is run.") + " " + caption
+    advice = say(
         "<b>This is a saved picture.</b> To get the controls, open the lesson and choose "
         "<b>Run ▸ Run All Cells</b>."
     )
