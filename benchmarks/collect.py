@@ -17,7 +17,7 @@ import numpy as np
 from PIL import Image
 
 from labkit.project import load_writers
-from labkit.project.page import PLACES, read_page, reader
+from labkit.project.page import PLACES, read_pages, reader
 from labkit_tools.class_data.command import collect
 from tests import class_photos
 from tests.picture_scenes import PENCIL
@@ -80,7 +80,7 @@ def main(folder, seed):
         photo = photograph([np.array([image for image, _ in row]) for row in rows], rng)
         photo = class_photos.turned(photo, fault) if fault in class_photos.TURNS else photo
         (folder / "photos" / f"student{number:02}.jpg").write_bytes(photo)
-        found = read_page(photo)
+        [(_, found)] = read_pages(photo)
         if fault:
             counts.update({"faulty pages": 1, "faulty pages used": bool(found.usable)})
         else:

@@ -13,6 +13,8 @@ import sys
 if importlib.util.find_spec("labkit") is None:
     course_url = {url!r}
     pip_command = [sys.executable, "-m", "pip", "install", "--quiet", course_url]
+    if "google.colab" in sys.modules:
+        pip_command.append("pillow-heif<1.9")  # a later one would replace Colab's own Pillow
     pip_run = subprocess.run(pip_command, capture_output=True, text=True)
     if pip_run.returncode:
         raise RuntimeError("The course was not installed.\\n" + pip_run.stderr)

@@ -108,6 +108,16 @@ def photograph(cover, rng, *faults, ink=None, ruling=(0.07, 0.3), page_reach=(0.
         wood = rng.uniform(0.2, 0.6) + 0.1 * resized(rng.random((60, 4)), height, width)
         off_page = (across < -a) | (across > b) | (down < -c) | (down > d)
         page[off_page] = wood[off_page, None] * (1, 0.75, 0.5)
+        if "things" in faults:  # on a pale table, where the page's edge throws a thin shadow
+            page[off_page] += rng.uniform(0, 0.3)
+            paint(line(across - b) * (np.abs(down) < c) * blotches(9).clip(0, 1), [0.4] * 3)
+            paint(line(down - d) * (np.abs(across) < a) * blotches(9).clip(0, 1), [0.4] * 3)
+            for row, column in rng.uniform(-0.5, 0.5, (5, 2)):  # coins, crumbs and pen caps
+                row, column = rng.permutation([row, np.sign(column) * 0.49])
+                distance = np.hypot((y - row) * rng.uniform(0.4, 1), x - column)
+                paint((distance < rng.uniform(0.01, 0.025)) & off_page, rng.uniform(0.1, 0.7, 3))
+    if "dim corners" in faults:
+        paint((x**2 + y**2) / (x**2 + y**2).max(), [0.2] * 3)
     if "shadow" in faults:
         row, column = rng.uniform(-0.6, 0.6, 2)
         edge = np.hypot(y - row, (x - column) * rng.uniform(1, 2)) - rng.uniform(0.3, 0.7)

@@ -1,16 +1,19 @@
 """What Google Colab needs: its packages left alone, and no widget changed from a thread."""
 
+import sys
 import threading
 import time
 import tomllib
 from itertools import count
 from pathlib import Path
+from unittest.mock import Mock
 
 import ipywidgets
 import pytest
 from packaging.requirements import Requirement
 
 from labkit import widgets
+from labkit_tools.install_cell import CODE
 
 TESTS = Path(__file__).parent
 
@@ -23,6 +26,17 @@ def test_pip_has_no_reason_to_replace_a_package_of_colabs():
     admitted = {n.name: installed[n.name] in n.specifier for n in needs if n.name in installed}
     assert {"ipython", "ipywidgets"} <= set(admitted)
     assert [name for name in admitted if not admitted[name]] == []
+
+
+@pytest.mark.parametrize("on_colab", [True, False])
+def test_only_colab_gets_an_older_pillow_heif(on_colab, monkeypatch):
+    run = Mock(return_value=Mock(returncode=0))
+    monkeypatch.setattr("subprocess.run", run)
+    monkeypatch.setattr("importlib.util.find_spec", lambda _: None)
+    if on_colab:
+        monkeypatch.setitem(sys.modules, "google.colab", Mock())
+    exec(CODE.format(url="file:///course"), {})
+    assert ("pillow-heif<1.9" in run.call_args.args[0]) == on_colab
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from PIL import Image
 
 from labkit._engine.paths import NOTEBOOKS
 from labkit.project import check_page, load_writers
-from labkit.project.page import read_page
+from labkit.project.page import read_pages, reader
 from labkit_tools.class_data import photos
 from labkit_tools.class_data.same_writer import _named_alike
 from labkit_tools.cli import main
@@ -39,6 +39,7 @@ def files(pages):
 
     ada = photo(pages[0, :4])
     small = Image.open(BytesIO(ada))
+    first, second = (Image.open(BytesIO(photo(rows))) for rows in np.split(pages[4], 2))
     with ZipFile(archive := BytesIO(), "w") as zipped:
         zipped.writestr("scan.png", encode(Image.open(BytesIO(photo(pages[2, :4])))))
     return {
@@ -48,11 +49,10 @@ def files(pages):
         "Bo Li_12_assignsubmission_file_/second.jpg": photo(pages[5, :4]),  # in another hand
         "cy.zip": archive.getvalue(),
         ODD_NAME: photo([pages[3, 0, :9], *pages[3, 1:4]]),
-        "eve.jpg": photo(pages[4, :4]),
-        "no name.jpg": photo(pages[4, 4:]),
+        "eve.pdf": encode(first, "PDF", save_all=True, append_images=[second], quality=95),
         "turned.jpg": class_photos.turned(ada, "upside down"),
         "cut.jpg": ada[:300],
-        "notes.pdf": b"%PDF",
+        "notes.txt": b"Sorry",
     }
 
 
@@ -63,7 +63,7 @@ def source(files, tmp_path_factory):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(photos, "read_page", remembering(read_page))
+        patch.setattr(photos, "read_pages", remembering(read_pages))
         yield folder
 
 
@@ -73,7 +73,7 @@ def remembering(read):
 
     def remembered(content):
         if content not in seen:
-            seen[content] = read(content)
+            seen[content] = list(read(content))
         return deepcopy(seen[content])
 
     return remembered
@@ -131,14 +131,20 @@ def test_names_and_their_order_decide_nothing(source, output, files, tmp_path):
 
 def test_the_review_reports_all_that_was_set_aside_and_names_stay_text(output):
     page = (output / "review.html").read_text(encoding="utf-8")
-    for words in ("the same page as", "upside down", "9 marks", "damaged", "notes.pdf"):
+    for words in ("the same page as", "upside down", "but has 9", "damaged", "notes.txt", "page 2"):
         assert words in page
-    assert "Zoë &amp;amp; &#x27;co&#x27;.JPEG" in page
+    assert "Zoë &amp;amp; &#39;co&#39;.JPEG" in page
     assert page.count('class="used"') == 27
 
 
+def test_the_terminal_counts_the_digits_that_deserve_a_look(source, tmp_path, capsys):
+    assert run(source, tmp_path / "data") == 0
+    misread = sum(np.sum(reader().predict(x) != y) for x, y, _ in both(tmp_path / "data"))
+    assert f"reads another digit: {misread}." in capsys.readouterr().out
+
+
 def test_a_row_or_a_page_can_be_left_out_and_its_copy_does_not_replace_it(source, files, tmp_path):
-    codes = [code(files["ada.jpg"]), code(files["eve.jpg"]).upper() + "-2,"]
+    codes = [code(files["ada.jpg"]), code(files["eve.pdf"]).upper() + "-2,"]
     assert run(source, tmp_path / "data", "--leave-out", *codes) == 0
     assert sum(len(images) for images, *_ in both(tmp_path / "data")) == 220
     for wrong in "p0000000", f"{codes[0]}-5", f"{codes[0]}-0", "ada.jpg":
@@ -187,8 +193,8 @@ def test_which_names_are_one_students(names, joined):
 def test_a_student_can_test_their_own_photograph(files, capsys):
     check_page(files[ODD_NAME])
     said = capsys.readouterr().out
-    assert "Row 1 cannot be used. It has 9 marks" in said
-    assert "3 rows can be used. You need 8." in said
+    assert "Row 1 cannot be used. It needs ten marks, but has 9" in said
+    assert "Rows that can be used: 3. You need 8." in said
 
 
 def test_a_students_notebook_is_scored_on_the_hidden_writers(output, tmp_path):

@@ -9,9 +9,10 @@ from sklearn.datasets import load_digits
 import labkit
 from labkit._engine.paths import SOURCES
 from labkit.project import load_writers
-from labkit.project.page import OUT_OF_STEP, PLACES, judge_page
+from labkit.project.page import PLACES, judge_page
 from labkit.project.writers import as_csv
-from labkit_tools.grading.contest import CONTEST_MEMORY, CONTEST_SECONDS
+from labkit_tools.grading.marking import PROJECT_SECONDS
+from labkit_tools.grading.supervisor import MOST_MEMORY
 from tests import class_photos
 
 
@@ -32,8 +33,8 @@ def test_a_row_with_a_slip_is_set_aside_and_the_others_are_used(pages, slip, ran
     for page in pages:
         spoilt = [image for image, _ in class_photos.with_slip(page[0], slip, random)]
         problems = [row.problem for row in judged([spoilt, *page[1:]]).rows]
-        expected = OUT_OF_STEP if len(spoilt) == 10 else f"It has {len(spoilt)} marks, not ten."
-        assert problems == [expected, *[""] * 5]
+        expected = "out of step" if len(spoilt) == 10 else f"ten marks, but has {len(spoilt)}."
+        assert expected in problems[0] and problems[1:] == [""] * 5
 
 
 @pytest.mark.parametrize(
@@ -92,5 +93,5 @@ def test_the_file_is_read_by_read_digits_and_one_without_writers_is_refused(tmp_
 
 
 def test_the_notebook_states_the_limits_that_marking_uses():
-    limits = f"{CONTEST_SECONDS:.0f} seconds of processor time and {CONTEST_MEMORY >> 30} GB"
+    limits = f"{PROJECT_SECONDS:.0f} seconds of processor time and {MOST_MEMORY >> 30} GB"
     assert limits in (SOURCES / "11_project.md").read_text(encoding="utf-8")

@@ -132,7 +132,8 @@ def card_with_clear_margin():
 
 KINDS = {
     **{
-        name: lambda name=name: encode(TWO, name) for name in ("JPEG", "GIF", "BMP", "TIFF", "WEBP")
+        name: lambda name=name: encode(TWO, name)
+        for name in ("JPEG", "GIF", "BMP", "TIFF", "WEBP", "PDF")
     },
     "EXIF 3": lambda: turned(3, Image.Transpose.ROTATE_180),
     "EXIF 6": lambda: turned(6, Image.Transpose.ROTATE_90),
@@ -181,7 +182,9 @@ def claiming(side):
 
 REFUSED = {
     "empty": (b"", "not a picture"),
-    "PDF": (b"%PDF-1.7 and so on", "PNG or JPEG"),
+    "text": (b"Dear teacher", "PNG or JPEG"),
+    "half a PDF": (encode(TWO, "PDF")[:200], "cut short"),
+    "two pages": (encode(TWO, "TIFF", save_all=True, append_images=[TWO]), "several pages"),
     "half a HEIC": (encode(TWO, "HEIF")[:-200], "cut short"),
     "half a file": (encode(TWO)[:400], "cut short"),
     "large": (claiming(13_000), "150 megapixels"),

@@ -119,6 +119,40 @@ def test_a_page_on_its_side_is_refused_unless_the_file_says_to_turn_it(format):
     assert [len(row) for row in read_sheet(encode(page, format, exif=exif.tobytes()))] == [10, 10]
 
 
+@pytest.mark.parametrize("angle", [45, 90, -45, -90])
+@pytest.mark.parametrize("shape", [(1, 10), (2, 5)])
+def test_ten_digits_that_are_turned_are_refused(shape, angle):
+    page = Image.open(BytesIO(sheet_photo(IMAGES[:10].reshape(*shape, 28, 28), RNG(0), side=400)))
+    with pytest.raises(ValueError, match="on its side or at a slant"):
+        read_sheet(encode(page.rotate(angle, expand=True, fillcolor=page.getpixel((5, 5)))))
+
+
+def test_a_tall_digit_does_not_swallow_its_neighbours(text_of):
+    lines = at(3, 0, 0, 60) + at(5, 70, 0, 60) + at(2, 130, 0, 50) + at(1, 130, 0, 150)
+    assert text_of(read_sheet(encode(drawn(lines, 4, (330, 210))))) == "3521"
+
+
+def test_a_flat_0_is_a_digit_and_a_dash_is_not():
+    sheet = drawn(at(3, 0) + at(7, 100) + at(8, 400) + [[(345, 80), (395, 78)]], 5, (540, 160))
+    ImageDraw.Draw(sheet).ellipse((240, 65, 310, 100), None, 0, 5)
+    [row] = digits_of(open_sheet(encode(sheet)))
+    assert [round(digit.width / digit.height) for digit in row] == [1, 1, 2, 1]
+
+
+@pytest.mark.parametrize("format", ["PDF", "TIFF"])
+def test_every_page_of_a_file_is_read(text_of, format):
+    file = encode(written("27"), format, save_all=True, append_images=[written("458")])
+    assert text_of(read_sheet(file)) == "27/458"
+
+
+@pytest.mark.parametrize("paper", ["ruled", "squared", "dark rules"])
+def test_blank_ruled_paper_on_a_table_is_refused(paper):
+    blank, rng = np.zeros((500, 400)), RNG(1)
+    page = photograph(blank, rng, paper, "table", ruling=(0.03, 0.07), page_reach=(0.3, 0.45))
+    with pytest.raises(ValueError, match="No digits were found"):
+        read_sheet(page)
+
+
 @pytest.mark.parametrize("fault", ["", "ruled", "squared", "dark rules", "shadow", "table"])
 def test_a_blank_page_is_refused(fault):
     with pytest.raises(ValueError, match="No digits were found"):

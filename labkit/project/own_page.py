@@ -3,8 +3,9 @@
 import numpy as np
 
 from labkit import plots
-from labkit.project.page import read_page
+from labkit.project.page import Page, read_pages
 from labkit.reading.picture_file import Source
+from labkit.reading.refusals import refusing_plainly
 
 ENOUGH_ROWS = 8
 MOST_SHOWN = 14  # rows, and marks in a row
@@ -12,7 +13,18 @@ MOST_SHOWN = 14  # rows, and marks in a row
 
 def check_page(photo: Source) -> None:
     """Show the rows that are found in a photograph, and say which of them can be used."""
-    page = read_page(photo)
+    with refusing_plainly(photo):
+        pages = [page for _, page in read_pages(photo)]
+    for page in pages:
+        _show(page)
+    usable = sum(len(page.usable) for page in pages)
+    if usable >= ENOUGH_ROWS:
+        print(f"Rows that can be used: {usable}. Hand it in.")
+    else:
+        print(f"Rows that can be used: {usable}. You need {ENOUGH_ROWS}. Try again.")
+
+
+def _show(page: Page) -> None:
     if shown := [row.images[:MOST_SHOWN] for row in page.rows[:MOST_SHOWN]]:
         width = max(map(len, shown))
         rows = {
@@ -26,6 +38,3 @@ def check_page(photo: Source) -> None:
     for number, row in enumerate(page.rows, 1):
         if row.problem:
             print(f"Row {number} cannot be used. {row.problem}")
-    usable = len(page.usable)
-    advice = "Hand it in." if usable >= ENOUGH_ROWS else f"You need {ENOUGH_ROWS}. Try again."
-    print(f"{usable} row{'s' * (usable != 1)} can be used. {advice}")

@@ -4,6 +4,7 @@ The recogniser only tells whether a page or a stretch of a row is out of step. O
 never costs its row, or the data would lose the very digits that are hard to read.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,8 +14,8 @@ from sklearn.pipeline import Pipeline
 
 from labkit._engine import Array
 from labkit.reading.mnist import load_mnist
-from labkit.reading.picture_file import Source
-from labkit.reading.pictures.sheet import digits_of, open_sheet
+from labkit.reading.picture_file import Source, open_pages
+from labkit.reading.pictures.sheet import SHEET_SIDE, digits_of
 from labkit.recognizer import digit_recognizer
 
 PLACES = np.arange(10)
@@ -26,17 +27,6 @@ TOO_WIDE = 0.45  # heights wider: two digits have run together
 TOO_SHORT = 0.6  # a piece of a digit
 SPECK = 0.4
 UNLIKE = 1.8  # times as far from the writer's usual digit as the page's digits usually are
-
-OUT_OF_STEP = "It seems out of step: a digit may be split, joined or missing."
-NOT_IN_ORDER = "Its rows do not read 0 to 9 from left to right."
-# What is wrong with a page whose digits stand upright after (quarter turns, a mirror).
-TURNS = {
-    (0, False): "",
-    (1, False): "The page is sideways. Turn the picture a quarter to the left.",
-    (2, False): "The page is upside down. Turn the picture.",
-    (3, False): "The page is sideways. Turn the picture a quarter to the right.",
-    **{(k, True): "The picture is mirrored. Take it with the back camera." for k in range(4)},
-}
 
 
 @dataclass
@@ -50,7 +40,6 @@ class Row:
 @dataclass
 class Page:
     rows: list[Row]
-    picture: Array | None = None  # (height, width, channels), 0 to 1
     problem: str = ""  # it sets aside every row
 
     @property
@@ -64,18 +53,17 @@ def reader() -> Pipeline:
     return digit_recognizer().fit(images[:20_000], labels[:20_000])
 
 
-def read_page(source: Source) -> Page:
-    """Read and judge a photograph. A file that is no picture raises ValueError."""
-    picture = open_sheet(source)
-    try:
-        rows = digits_of(picture)
-    except ValueError as error:
-        return Page([], picture, str(error))
-    images = [np.stack([digit.image for digit in row]) for row in rows]
-    sizes = [np.array([(digit.height, digit.width) for digit in row]) for row in rows]
-    page = judge_page(images, sizes)
-    page.picture = picture
-    return page
+def read_pages(source: Source) -> Iterator[tuple[Array, Page]]:
+    """Each page's picture, and its judged rows. A file that is no picture raises ValueError."""
+    for picture in open_pages(source, SHEET_SIDE):
+        try:
+            rows = digits_of(picture)
+        except ValueError as error:
+            yield picture, Page([], str(error))
+            continue
+        images = [np.stack([digit.image for digit in row]) for row in rows]
+        sizes = [np.array([(digit.height, digit.width) for digit in row]) for row in rows]
+        yield picture, judge_page(images, sizes)
 
 
 def judge_page(images: list[Array], sizes: list[Array]) -> Page:
@@ -89,7 +77,7 @@ def judge_page(images: list[Array], sizes: list[Array]) -> Page:
     rows = [Row(*row) for row in zip(images, np.split(features, ends), read, strict=True)]
     for row, count in zip(rows, counts, strict=True):
         if count != 10:
-            row.problem = f"It has {count} mark{'s' * (count != 1)}, not ten."
+            row.problem = f"It needs ten marks, but has {count}."
     full = [row for row in rows if not row.problem]
     if not full:
         return Page(rows, problem=_why_turned(digits) or "No row has exactly ten digits.")
@@ -97,53 +85,52 @@ def judge_page(images: list[Array], sizes: list[Array]) -> Page:
         return Page(rows, problem=problem)
     full_sizes = np.array([row for row in sizes if len(row) == 10], float)
     for row, wrong in zip(full, _rows_out_of_step(full, full_sizes), strict=True):
-        row.problem = OUT_OF_STEP if wrong else ""
-    page = Page(rows)
-    page.problem = "" if page.usable else "No row can be used."
-    return page
+        if wrong:
+            row.problem = "It seems out of step: a digit may be split, joined or missing."
+    return Page(rows, "No row can be used." if all(row.problem for row in rows) else "")
 
 
 def _page_problem(rows: list[Row]) -> str:
     images, read = np.array([row.images for row in rows]), np.array([row.read for row in rows])
     digits = images.reshape(-1, 28, 28)
     agreement = np.mean(read == PLACES)
-    if agreement < LEAST_AGREEMENT:
-        return _why_turned(digits) or _why_not_in_order(read)
+    if agreement < LEAST_AGREEMENT and (turned := _why_turned(digits)):
+        return turned
+    if np.mean(read == np.roll(PLACES, -1)) >= LEAST_AGREEMENT:
+        return "Its rows go from 1 to 0. Begin each row with 0."
+    if np.mean(read == _usual(read.T)[:, None]) >= LEAST_AGREEMENT:
+        return "Each row repeats one digit. Write 0 to 9 along each row, not down the columns."
     # Mirrored from top to bottom, the order is right, and so is every 0, 1, 3 and 8.
-    if np.mean(reader().predict(digits[:, ::-1]).reshape(read.shape) == PLACES) > agreement:
-        return TURNS[0, True]
-    # The same slip in every row. An unusual hand must not be taken for one, so this asks for more
-    # evidence than a single row does.
+    mirrored = np.mean(reader().predict(digits[:, ::-1]).reshape(read.shape) == PLACES)
+    if mirrored > agreement >= LEAST_AGREEMENT:
+        return "The picture is mirrored. Take it with the back camera."
+    # The same mistake in every row. Unusual handwriting must not be taken for one, so this asks
+    # for more evidence than a single row does.
     off = np.abs(_usual(read) - PLACES)
-    return NOT_IN_ORDER if _has_run(off == 1, 2) or _has_run(off > 0, 3) else ""
+    if agreement < LEAST_AGREEMENT or _has_run(off == 1, 2) or _has_run(off > 0, 3):
+        return "Its rows do not read 0 to 9 from left to right."
+    return ""
 
 
 def _why_turned(digits: Array) -> str:
     """Find the way up in which the digits are most like the recogniser's examples."""
     sample = digits[np.linspace(0, len(digits) - 1, min(len(digits), 37)).astype(int)]
-
-    def strangeness(turn: tuple[int, bool]) -> float:
-        turned = np.rot90(sample[:, :, ::-1] if turn[1] else sample, turn[0], axes=(1, 2))
-        return float(reader()[-1].class_distances(reader()[:-1].transform(turned)).min(1).mean())
-
-    scores = {turn: strangeness(turn) for turn in TURNS}
-    best = min(scores, key=scores.__getitem__)
-    # Marks that are no digits are about as strange one way up as another.
-    return TURNS[best] if scores[best] < 0.9 * scores[0, False] else ""
-
-
-def _why_not_in_order(read: Array) -> str:
-    if np.mean(read == np.roll(PLACES, -1)) >= LEAST_AGREEMENT:
-        return "Its rows go from 1 to 0. Begin each row with 0."
-    if np.mean(read == _usual(read.T)[:, None]) >= LEAST_AGREEMENT:
-        return "Each row repeats one digit. Write 0 to 9 along each row, not down the columns."
-    return NOT_IN_ORDER
+    ways = [np.rot90(each, k, (1, 2)) for each in (sample, sample[:, :, ::-1]) for k in range(4)]
+    features = reader()[:-1].transform(np.concatenate(ways))
+    distances = reader()[-1].class_distances(features).min(axis=1).reshape(8, -1).mean(axis=1)
+    if distances.min() > 0.9 * distances[0]:  # marks that are no digits fit badly every way up
+        return ""
+    return {
+        1: "The page is sideways. Turn the picture a quarter to the left.",
+        2: "The page is upside down. Turn the picture.",
+        3: "The page is sideways. Turn the picture a quarter to the right.",
+    }.get(distances.argmin(), "The picture is mirrored. Take it with the back camera.")
 
 
 def _rows_out_of_step(rows: list[Row], sizes: Array) -> list[bool]:
     """`sizes` is `(rows, 10, 2)`."""
     read = np.array([row.read for row in rows])
-    # A 1 that is read as 7 in most rows is the writer's style, and no sign of a slip.
+    # A 1 that is read as 7 in most rows is the writer's style, and no sign of a mistake.
     misread = (read != PLACES) & (read != _usual(read))
     heights, widths = sizes[..., 0], sizes[..., 1]
     size = np.median(heights, axis=1, keepdims=True)  # rows may shrink down the page

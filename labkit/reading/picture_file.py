@@ -1,6 +1,7 @@
 """Open a picture file of any usual kind as an upright, opaque array of modest size."""
 
 import warnings
+from collections.abc import Iterator
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import BinaryIO
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageOps
+import pypdfium2
+from PIL import Image, ImageOps, ImageSequence
 
 from labkit._engine import Array
 from labkit.reading.refusals import refusing_plainly
@@ -16,12 +18,12 @@ from labkit.reading.refusals import refusing_plainly
 Source = str | PathLike[str] | bytes | bytearray | memoryview | BinaryIO
 
 MOST_MEGAPIXELS = 150
+MOST_PAGES = 200
 WORKING_SIDE = 800  # a ballpoint line on a whole A4 page is still a pixel wide
 SMALLEST_SIDE = 8
 # Pillow knows more formats, but it hands some of them to other programs.
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM", "AVIF", "HEIF")
 _DECODERS_ERRORS = (OSError, SyntaxError, ValueError, TypeError, EOFError, RuntimeError)
-_TOO_LARGE = f"The picture has more than {MOST_MEGAPIXELS} megapixels. Crop or shrink it."
 
 
 def open_picture(source: Source, side: int = WORKING_SIDE) -> Array:
@@ -30,21 +32,34 @@ def open_picture(source: Source, side: int = WORKING_SIDE) -> Array:
     A picture of more than `side` pixels a side is shrunk to that.
     """
     with refusing_plainly(source):
-        return _pixels(source, side)
+        pages = open_pages(source, side)
+        first = next(pages)
+        if next(pages, None) is not None:
+            raise ValueError("The file has several pages. Save only one, or use read_sheet.")
+        return first
 
 
-def _pixels(source: Source, side: int) -> Array:
+def open_pages(source: Source, side: int) -> Iterator[Array]:
+    """Like `open_picture`, for each page of a PDF or TIFF file. Other files have one page."""
     if isinstance(source, str | PathLike):
         with Path(source).expanduser().open("rb") as file:
-            return _pixels(file, side)
+            yield from open_pages(file, side)
+        return
     if isinstance(source, bytes | bytearray | memoryview):
-        return _pixels(BytesIO(source), side)
+        source = BytesIO(source)
     if not hasattr(source, "read") or not isinstance(source.read(0), bytes):
         raise ValueError(
             'Pass the name of a picture, like "seven.jpg", or its bytes, or a file opened with '
             f'"rb", not {type(source).__name__}.'
         )
-    image = _decode(source if source.seekable() else BytesIO(source.read()), side)
+    pages = _decode(source if source.seekable() else BytesIO(source.read()), side)
+    for number, image in enumerate(pages, 1):
+        if number > MOST_PAGES:
+            raise ValueError(f"The file has more than {MOST_PAGES} pages. Split it.")
+        yield _pixels(image)
+
+
+def _pixels(image: Image.Image) -> Array:
     if max(image.size) < SMALLEST_SIDE:
         raise ValueError("The picture is too small. Use one of about 28 pixels a side or more.")
     pixels = np.atleast_3d(np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0))
@@ -55,33 +70,46 @@ def _pixels(source: Source, side: int) -> Array:
     return colours[..., :1] if is_grey else colours
 
 
-def _decode(file: BinaryIO, side: int) -> Image.Image:
+def _decode(file: BinaryIO, side: int) -> Iterator[Image.Image]:
     file.seek(0)
-    pillow_heif.register_heif_opener()  # what an iPhone saves
-    Image.init()
+    is_pdf = file.read(5) == b"%PDF-"
+    file.seek(0)
     try:
+        if is_pdf:
+            with pypdfium2.PdfDocument(file.read()) as pdf:
+                yield from (page.render(side / max(page.get_size())).to_pil() for page in pdf)
+            return
+        pillow_heif.register_heif_opener()  # what an iPhone saves
+        Image.init()
         with warnings.catch_warnings(action="ignore"):  # about size, or odd camera data
-            image: Image.Image = Image.open(file, formats=[f for f in FORMATS if f in Image.OPEN])
-            if image.width * image.height > MOST_MEGAPIXELS * 10**6:
-                raise Image.DecompressionBombError
-            image.draft(None, (side, side))  # JPEG can decode straight to small
-            ImageOps.exif_transpose(image, in_place=True)
-            if image.mode.startswith(("I", "F")):
-                mode = "F"
-            else:
-                mode = "RGBA" if image.has_transparency_data else Image.getmodebase(image.mode)
-                mode = "RGB" if mode == "P" else mode
-            image = image if image.mode == mode else image.convert(mode)
-            image.thumbnail((side, side), Image.Resampling.BILINEAR)
-            return image
+            image = Image.open(file, formats=[name for name in FORMATS if name in Image.OPEN])
+        # In other formats, further frames are an animation or a preview.
+        for page in ImageSequence.Iterator(image) if image.format == "TIFF" else [image]:
+            yield _upright_and_small(page, side)
     except Image.DecompressionBombError:
-        raise ValueError(_TOO_LARGE) from None
+        raise ValueError(
+            f"The picture has more than {MOST_MEGAPIXELS} megapixels. Crop or shrink it."
+        ) from None
     except Image.UnidentifiedImageError:
         raise ValueError(
             "This file is not a picture that can be opened. Use PNG or JPEG."
         ) from None
     except _DECODERS_ERRORS as error:
-        raise ValueError("The picture is cut short or damaged. Save or copy it again.") from error
+        raise ValueError(
+            "The file is cut short, damaged or locked by a password. Save or copy it again."
+        ) from error
+
+
+def _upright_and_small(image: Image.Image, side: int) -> Image.Image:
+    if image.width * image.height > MOST_MEGAPIXELS * 10**6:
+        raise Image.DecompressionBombError
+    image.draft(None, (side, side))  # JPEG can decode straight to small
+    with warnings.catch_warnings(action="ignore"):
+        ImageOps.exif_transpose(image, in_place=True)
+    mode = "RGBA" if image.has_transparency_data else Image.getmodebase(image.mode)
+    image = image.convert("F" if image.mode[0] in "IF" else "RGB" if mode == "P" else mode)
+    image.thumbnail((side, side), Image.Resampling.BILINEAR)
+    return image
 
 
 def _without_transparency(pixels: Array) -> Array:

@@ -6,7 +6,8 @@ from labkit._engine import Array
 from labkit.reading.picture_file import open_picture
 from labkit.reading.pictures.picture import Stages, stages_of, stages_of_drawing
 from labkit.reading.pictures.sheet import digits_of, digits_of_drawing, open_sheet
-from labkit.reading.pictures.sheet_digits import SIDEWAYS, Digit
+from labkit.reading.pictures.sheet_digits import Digit
+from labkit.reading.pictures.sheet_rows import TurnedPage
 
 WIDEST_DIGIT = 1.5  # times its height; anything wider may be digits that touch
 
@@ -36,9 +37,9 @@ def _several(file: bytes, drawn: bool) -> list[list[Stages]]:
     picture = open_sheet(file)
     try:
         rows = (digits_of_drawing if drawn else digits_of)(picture)
-    except ValueError as refusal:
-        if str(refusal) == SIDEWAYS:
-            raise
+    except TurnedPage:
+        raise
+    except ValueError:
         return []
     if sum(map(len, rows)) < 2:
         return []

@@ -12,7 +12,6 @@ from labkit_tools.class_data.split import FEWEST_WRITERS, split
 
 REVIEW = "review.html"
 CODE = re.compile(r"p[0-9a-f]{7}(-\d+)?")
-LEFT_OUT = "You left it out."
 
 
 def collect(source: Path, output: Path, leave_out: Sequence[str] = ()) -> None:
@@ -21,14 +20,15 @@ def collect(source: Path, output: Path, leave_out: Sequence[str] = ()) -> None:
     _check(source, output, codes)
     photos, others = read_photos(source)
     if not photos:
-        raise ValueError(f"There is no photograph in {source}. It needs JPEG, PNG or HEIC files.")
+        raise ValueError(f"There is no photograph in {source}. Use JPEG, PNG, HEIC or PDF files.")
     writers = find_writers(photos)  # first, or a copy would take the place of what is left out
     for code in codes:
         _leave_out(code, photos)
-    parts = split(writers)
-    files = {name: part.csv for name, part in parts.items()}
-    _write_folder(output, files | {REVIEW: review_page(photos, others, parts, codes)})
-    print("\n".join(summary(photos, parts)))
+    parts, files = split(writers)
+    lines = summary(photos, parts)
+    review = review_page(summary=lines, photos=photos, others=others, parts=parts, left_out=codes)
+    _write_folder(output, files | {REVIEW: review})
+    print("\n".join(lines))
     if others:
         print(f"Files that are not photographs: {len(others)}.")
     print(f"Look over {(output / REVIEW).resolve().as_uri()}")
@@ -58,9 +58,10 @@ def _leave_out(code: str, photos: list[Photo]) -> None:
     if not pages or (row and not 1 <= int(row) <= len(pages[0].rows)):
         raise ValueError(f"No page or row has the code {code}. Copy it from {REVIEW}.")
     for page in pages:
-        (page.rows[int(row) - 1] if row else page).problem = LEFT_OUT
+        part = page.rows[int(row) - 1] if row else page
+        part.problem = "You left it out."
         if not page.usable:
-            page.problem = page.problem or LEFT_OUT
+            page.problem = page.problem or part.problem
 
 
 def _write_folder(output: Path, files: dict[str, bytes]) -> None:

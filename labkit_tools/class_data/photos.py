@@ -1,9 +1,9 @@
-"""Reading the photographs that were handed in."""
+"""Read the photographs that were handed in."""
 
 import hashlib
 import re
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 
@@ -11,12 +11,12 @@ import numpy as np
 from PIL import Image
 
 from labkit._engine import Array
-from labkit.project.page import Page, read_page
+from labkit.project.page import Page, read_pages
 from labkit_tools.handed_in import File, Finder, distinct_name
 
-ENDING = re.compile(r"\.(jpe?g|jfif|png|hei[cf]|avif|webp|tiff?|bmp|gif)( ?\(\d+\))?$", re.I)
+ENDING = re.compile(r"\.(jpe?g|jfif|png|hei[cf]|avif|webp|tiff?|bmp|gif|pdf)( ?\(\d+\))?$", re.I)
 PHOTOGRAPHS = Finder("photograph", ENDING, "Shrink it")
-MOST_PHOTOS = 1000
+MOST_FILES = 1000
 THUMBNAIL_SIDE = 360
 
 
@@ -24,10 +24,10 @@ THUMBNAIL_SIDE = 360
 class Photo:
     file: str
     page: Page
+    number: int = 1  # of the page in its file
     digest: str = ""  # of its content, so it stays the same when other photographs come or go
     thumbnail: bytes = b""  # JPEG
     writer: int = 0  # 0 until it has one
-    remarks: list[str] = field(default_factory=list)
 
     @property
     def code(self) -> str:
@@ -36,32 +36,31 @@ class Photo:
 
 
 def read_photos(source: Path) -> tuple[list[Photo], list[str]]:
-    """The photographs in alphabetical order, and the names of the other files."""
-    if sum(file.wanted for file in PHOTOGRAPHS.files(source)) > MOST_PHOTOS:
-        raise ValueError(f"{source} holds more than {MOST_PHOTOS:,} photographs, the limit.")
-    photos: dict[str, Photo] = {}
-    others = []
+    """One photograph for each page, in alphabetical order, and the names of the other files."""
+    others = sorted(file.name for file in PHOTOGRAPHS.files(source) if not file.wanted)
+    if sum(file.wanted for file in PHOTOGRAPHS.files(source)) > MOST_FILES:
+        raise ValueError(f"{source} holds more than {MOST_FILES:,} photographs, the limit.")
+    files: dict[str, list[Photo]] = {}
     for file in PHOTOGRAPHS.files(source):
-        name = distinct_name(file.name, photos)
         if file.wanted:
-            photos[name] = _read(file._replace(name=name))
+            name = distinct_name(file.name, files)
+            files[name] = _read(name, file)
             if sys.stderr.isatty():
-                print(f"Photographs read: {len(photos)}", end="\r", file=sys.stderr)
-        else:
-            others.append(name)
-    return [photos[name] for name in sorted(photos, key=str.casefold)], sorted(others)
+                print(f"Files read: {len(files)}", end="\r", file=sys.stderr)
+    return [photo for name in sorted(files, key=str.casefold) for photo in files[name]], others
 
 
-def _read(file: File) -> Photo:
+def _read(name: str, file: File) -> list[Photo]:
     if file.problem:
-        return Photo(file.name, Page([], problem=f"It was not read: {file.problem}."))
-    digest = hashlib.sha256(file.content).hexdigest()
+        return [Photo(name, Page([], f"It was not read: {file.problem}."))]
+    photos, digest = [], hashlib.sha256(file.content)
     try:
-        page = read_page(file.content)
+        for number, (picture, page) in enumerate(read_pages(file.content), 1):
+            photos.append(Photo(name, page, number, digest.hexdigest(), _thumbnail(picture)))
+            digest.update(b"next page")
     except ValueError as error:
-        return Photo(file.name, Page([], problem=str(error)), digest)
-    picture, page.picture = page.picture, None  # a class's pictures would fill the memory
-    return Photo(file.name, page, digest, b"" if picture is None else _thumbnail(picture))
+        photos.append(Photo(name, Page([], str(error)), len(photos) + 1, digest.hexdigest()))
+    return photos
 
 
 def _thumbnail(picture: Array) -> bytes:

@@ -1,7 +1,5 @@
 """From writers to the two files."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from labkit.project.page import PLACES
@@ -11,43 +9,29 @@ from labkit_tools.class_data.photos import Photo
 FEWEST_WRITERS = 3  # one to hide, and two to validate by writer
 
 
-@dataclass
-class Part:
-    writers: set[int]
-    digits: int
-    csv: bytes
+def split(groups: list[list[Photo]]) -> tuple[dict[str, list[Photo]], dict[str, bytes]]:
+    """Number the writers, and hide a third. Return each file's photographs, and its content.
 
-
-def split(groups: list[list[Photo]]) -> dict[str, Part]:
-    """Number the writers, and hide a third of them. With too few writers there are no files.
-
-    Chance comes from the photographs' contents, which the class does not have. So names and their
-    order decide nothing, and in a second run with one page more or less, few writers change sides.
+    Chance comes from the photographs' contents, which the class does not have. So names decide
+    nothing, and in a second run with one page more or less, few writers change sides.
     """
-    groups = [group for group in groups if any(photo.page.usable for photo in group)]
+    used = ([photo for photo in group if photo.page.usable] for group in groups)
+    groups = [sorted(group, key=lambda photo: photo.digest) for group in used if group]
     if len(groups) < FEWEST_WRITERS:
-        return {}
-    groups.sort(key=lambda group: next(iter(_digests(group))))
-    random = np.random.default_rng([int(each, 16) for group in groups for each in _digests(group)])
+        return {}, {}
+    groups.sort(key=lambda group: group[0].digest)
+    random = np.random.default_rng([int(photo.digest, 16) for group in groups for photo in group])
     for group, number in zip(groups, random.permutation(len(groups)), strict=True):
         for photo in group:
             photo.writer = int(number) + 1
     hidden = round(len(groups) / 3)
-    return {
-        "train.csv": _part(groups[hidden:], random),
-        "hidden.csv": _part(groups[:hidden], random),
-    }
+    parts = {"train.csv": sum(groups[hidden:], []), "hidden.csv": sum(groups[:hidden], [])}
+    return parts, {name: _shuffled_csv(photos, random) for name, photos in parts.items()}
 
 
-def _digests(group: list[Photo]) -> list[str]:
-    return sorted(photo.digest for photo in group if photo.page.usable)
-
-
-def _part(groups: list[list[Photo]], random: np.random.Generator) -> Part:
-    photos = sorted((photo for group in groups for photo in group), key=lambda each: each.digest)
-    rows = [(row.images, photo.writer) for photo in photos for row in photo.page.usable]
-    images = np.concatenate([images for images, _ in rows])
-    labels, writers = np.tile(PLACES, len(rows)), np.repeat([writer for _, writer in rows], 10)
+def _shuffled_csv(photos: list[Photo], random: np.random.Generator) -> bytes:
+    photos = sorted(photos, key=lambda photo: photo.digest)
+    images = np.concatenate([row.images for photo in photos for row in photo.page.usable])
+    writers = np.repeat([photo.writer for photo in photos for _ in photo.page.usable], 10)
     order = random.permutation(len(images))
-    csv = as_csv(images[order], labels[order], writers[order])
-    return Part(set(writers.tolist()), len(images), csv)
+    return as_csv(images[order], np.resize(PLACES, len(images))[order], writers[order])

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from labkit._engine import Array
-from labkit.reading.pictures.ruled_lines import along_rows, ruled_lines, straight_runs
+from labkit.reading.pictures.ruled_lines import long_lines, ruled_lines
 
 DARK_LINE = 0.5  # the share of the light that a printed box takes
 
@@ -17,18 +16,8 @@ class View:
 
     light: Array  # (height, width): what a difference from the paper is measured against
     ink: Array  # (height, width), 0 on bare paper
+    lines: Array  # (height, width): the strength of the long lines that were taken away
     page: "Page"
-
-    def without(self, lines: Array) -> "View":
-        """Take away `(height, width)` lines, and keep the strokes that cross them."""
-        # Where a stroke crosses a line, it darkens the light that the line has left.
-        ink = (self.ink - lines).clip(0) / (1 - lines).clip(0.4)
-        if lines.any():
-            ink[lines > DARK_LINE] = 0  # it hides a stroke, and its own flaws would look like one
-            reach = 4 + max(ink.shape) // 400
-            bridged = -spread(-spread(ink, reach), reach)  # closes the gaps left in strokes
-            ink = np.where(lines > 0.03, np.maximum(ink, np.minimum(bridged, self.ink)), ink)
-        return View(self.light, ink, self.page)
 
 
 class Page:
@@ -44,20 +33,21 @@ class Page:
         # A shadow dims dark ink and paper alike. The lower limit spares a dark table's grain.
         self._light_range = (brightest / 2 if ink_is_dark else brightest, brightest)
         light, thin_ink = self._light_and_ink(max(picture.shape) / 25)
-        self.grain = _background(thin_ink)
-        self._lines = ruled_lines(thin_ink, on_page=light > 0.55 * brightest)
-        self.ruling = float(np.median(self._lines[self._lines > 0])) if self._lines.any() else 0
+        self.grain = np.percentile(thin_ink[::3, ::3], 30)
+        self.ruling = ruled_lines(thin_ink, on_page=light > 0.55 * brightest)
+        self.is_ruled = bool(self.ruling.any())
 
-    def view(self, widest: float, longest: int | None = None) -> View:
-        """Look for strokes up to `widest` pixels wide, and straight for under `longest` pixels."""
+    def view(self, widest: float, longest: float = np.inf) -> View:
+        """Look for strokes up to `widest` pixels wide, in digits under `longest` pixels long."""
         light, ink = self._light_and_ink(widest)
-        ink, lines = ink - _background(ink), self._lines
-        if longest:
-            # Ruling is known only to within a band. A run shows just where in it the line lies.
-            runs = 1.15 * straight_runs(ink, longest)
-            is_traced = spread(runs, 4 + max(ink.shape) // 140) > 0.6 * lines
-            lines = np.where(is_traced, runs, np.maximum(lines, runs))
-        return View(light, ink, self).without(lines)
+        ink -= np.percentile(ink[::3, ::3], 30)  # what bare paper has
+        long = long_lines(ink, longest)
+        lines = np.maximum(self.ruling, 1.5 * long)
+        if long.any():
+            # Ruling is known only to within a band. A long line shows where in the band it lies.
+            is_traced = spread(1.5 * long, 4 + max(ink.shape) // 140) > 0.6 * self.ruling
+            lines = np.where(is_traced, 1.5 * long, lines)
+        return View(light, _without(lines, ink), long, self)
 
     def _light_and_ink(self, widest: float) -> tuple[Array, Array]:
         # Spreading the light pixels and shrinking them back (a "closing") paints over all that
@@ -69,24 +59,26 @@ class Page:
         return light, np.sqrt(squares.mean(axis=0)) / (255 * light)
 
 
-def calmed(picture: Array) -> Array:
-    """Turn `(height, width, channels)` into `(channels, height, width)`, with less noise."""
-    planes = np.ascontiguousarray(picture.transpose(2, 0, 1))
-    return ndimage.gaussian_filter(planes, min(max(picture.shape) / 300, 0.7), axes=(1, 2))
-
-
-def widest_stroke(pen: float, size: float) -> float:
-    """The `widest` of a view of such digits, with room for the places where strokes meet."""
-    return max(3 * pen + 2, size / 4, 9)
+def _without(lines: Array, ink: Array) -> Array:
+    """Take `(height, width)` lines out of the ink, and keep the strokes that cross them."""
+    if not lines.any():
+        return ink.clip(0)
+    # Where a stroke crosses a line, it darkens the light that the line has left.
+    rest = (ink - lines).clip(0) / (1 - lines).clip(0.4)
+    rest[lines > DARK_LINE] = 0  # it hides a stroke, and its own flaws would look like one
+    reach = 4 + max(ink.shape) // 400
+    bridged = -spread(-spread(rest, reach), reach)  # closes the gaps left in strokes
+    return np.where(lines > 0.03, np.maximum(rest, np.minimum(bridged, ink)), rest)
 
 
 def spread(values: Array, reach: int) -> Array:
     """The largest value within `reach` pixels, over the last two axes."""
     for _ in "yx":
         padded = np.pad(values, [(0, 0)] * (values.ndim - 1) + [(reach, reach)], "edge")
-        values = along_rows(np.maximum, padded, 2 * reach + 1).swapaxes(-1, -2)
+        covered = 1
+        while covered <= 2 * reach:  # doubling the window is much quicker than SciPy's filter
+            step = min(covered, 2 * reach + 1 - covered)
+            padded = np.maximum(padded[..., :-step], padded[..., step:])
+            covered += step
+        values = padded.swapaxes(-1, -2)
     return values
-
-
-def _background(ink: Array) -> float:
-    return float(np.percentile(ink[::3, ::3], 30))

@@ -7,14 +7,9 @@ import numpy as np
 from labkit._engine import Array
 from labkit.reading.picture_file import Source, open_picture
 from labkit.reading.pictures.as_mnist import in_mnist_style
-from labkit.reading.pictures.find_digit import Refusals, find_digit
+from labkit.reading.pictures.joining import find_digits
+from labkit.reading.pictures.mark import Mark
 from labkit.reading.refusals import refusing_plainly
-
-DRAWING_REFUSALS = Refusals(
-    no_digit="This is not a digit yet. Go on drawing, or press Clear and draw it larger.",
-    flat_line="This is only a flat line so far. Go on drawing, or press Clear.",
-    several_digits="The digits run together. Press Clear, and leave a gap between them.",
-)
 
 
 @dataclass
@@ -36,13 +31,36 @@ def read_picture(path: Source) -> Array:
 
 def stages_of(picture: Array) -> Stages:
     """Read a picture that `open_picture` gave, and keep the steps on the way."""
-    ink = find_digit(picture)
-    return Stages(picture, ink, in_mnist_style(ink))
+    return _stages(
+        picture,
+        find_digits(picture),
+        if_none="No digit was found: the picture is blank, too faint, or of something else. "
+        "Write one digit with a dark pen, and let it fill about half of the picture.",
+        if_several="There seems to be more than one digit. "
+        "Crop the picture to one, or use read_sheet.",
+    )
 
 
 def stages_of_drawing(picture: Array) -> Stages:
     """Like `stages_of`, for dark strokes on a white screen."""
-    ink = find_digit(with_margin(picture)[0], DRAWING_REFUSALS)
+    return _stages(
+        picture,
+        find_digits(with_margin(picture)[0]),
+        if_none="A dot or a flat line is not a digit yet. Go on drawing, or press Clear.",
+        if_several="The digits run together. Press Clear, and leave a gap between them.",
+    )
+
+
+def _stages(picture: Array, marks: list[Mark], if_none: str, if_several: str) -> Stages:
+    best = max(marks, key=lambda mark: mark.score, default=None)
+    if best is None or best.width > 3 * best.height:
+        raise ValueError(if_none)
+    for other in marks:
+        is_as_clear = other.contrast > 0.7 * best.contrast and other.share_at_edge < 0.1
+        is_as_tall = other.height > (0.6 if other.solidity > 0.8 else 0.45) * best.height
+        if other is not best and other.score and is_as_clear and is_as_tall:
+            raise ValueError(if_several)
+    ink = best.ink()
     return Stages(picture, ink, in_mnist_style(ink))
 
 

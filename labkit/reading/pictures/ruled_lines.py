@@ -1,4 +1,4 @@
-"""Find the lines of ruled or squared paper: thin, straight, and crossing the whole page."""
+"""Find lines that are no writing: the ruling of the paper, and all that is too long for a digit."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,6 +8,7 @@ from labkit._engine import Array
 
 STEEPEST = 0.3  # slope of a line: about 17 degrees
 N_PROBES = 32  # points at which each possible line is tried
+LEVELS = np.geomspace(0.06, 0.6, 8, dtype=np.float32)  # of ink, at which long lines are followed
 SMALLEST_PAGE = 48  # pixels; in less, a ruled line cannot be told from a stroke
 
 
@@ -17,29 +18,15 @@ def ruled_lines(ink: Array, on_page: Array) -> Array:
         return np.zeros_like(ink)
     across, n_across = _lines_across(ink, on_page)
     down, n_down = _lines_across(ink.T, on_page.T)
-    lines, count = across + down.T, max(n_across, n_down)
-    if count == 0:
-        return np.zeros_like(ink)
     # In a closely cropped number, the stems of 1, 4 and 7 run from top to bottom.
-    is_a_number = n_across < 2 and ink.shape[1] > 1.3 * len(ink) and _is_ink_of(down, ink - lines)
-    is_faint_grid = n_across > 0 and n_down > 0 and n_across + n_down >= 3 and lines.max() < 0.35
-    is_ruled = is_faint_grid or (count >= 3 and not is_a_number)
+    may_be_stems = n_across < 2 and ink.shape[1] > 1.3 * len(ink)
+    is_ruled = n_across >= 3 or (n_down >= 3 and not may_be_stems)
+    lines = across + down.T
+    # A digit that fills the picture has a stroke or two from edge to edge as well. So one or
+    # two lines are ruling only if they stand round the digit.
     if is_ruled or _is_a_cell(lines, n_across + n_down, ink):
         return lines
-    # A digit that fills the picture has a stroke or two from edge to edge as well. So one or
-    # two lines are ruling only if they are fainter than the digit, or much longer.
-    rest = ink - lines > ink.max() / 2
-    is_faint = rest.any() and max(across.max(), down.max()) < 0.6 * np.median(ink[rest])
-    reach = max(rest.any(axis=0).mean(), rest.any(axis=1).mean())
-    at_edge = rest[[0, -1]].any() or rest[:, [0, -1]].any()
-    is_longer = 0.1 < reach < 0.55 and not at_edge
-    return lines if is_faint or is_longer else np.zeros_like(ink)
-
-
-def _is_ink_of(lines: Array, rest: Array) -> bool:
-    """Whether the lines are as strong as the other writing, and not much taller."""
-    is_tall = (rest > lines.max() / 2).any(axis=1).mean() > 0.5
-    return bool(is_tall and lines.max() > 0.6 * rest.max())
+    return np.zeros_like(ink)
 
 
 def _is_a_cell(lines: Array, n_lines: int, ink: Array) -> bool:
@@ -63,46 +50,31 @@ def _is_a_cell(lines: Array, n_lines: int, ink: Array) -> bool:
     return bool(is_clear and min(rows.min(), height - 1 - rows.max()) > 0.04 * height)
 
 
-def straight_runs(ink: Array, length: int) -> Array:
-    """Return the part of `(height, width)` `ink` that runs straight on for `length` pixels."""
-    levels = np.rint(255 * ink.clip(0, 1)).astype(np.uint8)
-    return np.maximum(_runs_down(levels, length), _runs_down(levels.T, length).T) / np.float32(255)
+def long_lines(ink: Array, length: float) -> Array:
+    """The strength of each line in `(height, width)` ink that runs on for `length` pixels.
 
-
-def along_rows(extreme: np.ufunc, values: Array, length: int) -> Array:
-    """The `np.minimum` or `np.maximum` of every `length` neighbours on the last axis.
-
-    Doubling the window at each step is several times quicker than SciPy's filters.
+    It may wobble, as a line drawn by hand does, but it keeps nearly level or nearly upright.
     """
-    covered = 1
-    while covered < length:
-        step = min(covered, length - covered)
-        values = extreme(values[..., :-step], values[..., step:])
-        covered += step
-    return values
+    lines = np.zeros_like(ink)
+    for values, found in (ink, lines), (ink.T, lines.T):
+        if length < len(values):
+            # A line is as strong as the highest level that it stays above.
+            inked = ndimage.maximum_filter1d(values, 3)[:, None] > LEVELS[:, None]
+            paths = _path_lengths(inked) + _path_lengths(inked[::-1])[::-1]
+            np.maximum(found, np.append(0, LEVELS)[(paths > length).sum(axis=1)], out=found)
+    return lines
 
 
-def _runs_down(levels: Array, length: int) -> Array:
-    height, width = levels.shape
-    if length >= height:
-        return np.zeros_like(levels)
-    reach = int(STEEPEST * height) + 1
-    padded = np.pad(np.ascontiguousarray(levels), ((0, 0), (2 * reach + 1, 2 * reach + 1)))
-    padded = along_rows(np.maximum, padded, 3)  # a line may stray by a pixel
-    runs = np.zeros_like(padded)
-    windows, found = (
-        sliding_window_view(values, width + 2 * reach, 1, writeable=True)
-        for values in (padded, runs)
-    )
-    rows = np.arange(height)
-    for slope in np.linspace(-STEEPEST, STEEPEST, 2 * min(length // 8, 15) + 1):
-        # Slide each row, so that lines of this slope stand upright. Then only a run of `length`
-        # survives the minimum, and the maximum gives it its ends back (an "opening").
-        starts = reach + np.rint(slope * rows).astype(int)
-        worn = along_rows(np.minimum, windows[rows, starts].T, length)
-        opened = along_rows(np.maximum, np.pad(worn.T, ((length - 1,), (0,))).T, length).T
-        found[rows, starts] = np.maximum(found[rows, starts], opened)
-    return runs[:, 2 * reach : 2 * reach + width]
+def _path_lengths(inked: Array) -> Array:
+    """For `(rows, levels, columns)`: how many rows one can go up from each pixel on the ink."""
+    lengths = np.ascontiguousarray(inked, np.int16)
+    for row in range(1, len(lengths)):
+        above = lengths[row - 1].copy()
+        if row % 3 == 0:  # a step to the side is allowed in every third row
+            above[:, 1:] = np.maximum(above[:, 1:], lengths[row - 1, :, :-1])
+            above[:, :-1] = np.maximum(above[:, :-1], lengths[row - 1, :, 1:])
+        lengths[row] *= above + 1
+    return lengths
 
 
 def _lines_across(ink: Array, on_page: Array) -> tuple[Array, int]:

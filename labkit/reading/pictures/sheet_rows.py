@@ -4,15 +4,34 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from labkit._engine import Array
-from labkit.reading.pictures.sheet_digits import Digit
+from labkit.reading.pictures.mark import Mark
 
 STEEPEST_ROW = 0.45  # about 24 degrees
 
 
-def in_rows(digits: list[Digit]) -> list[list[Digit]]:
+class TurnedPage(ValueError):
+    """The writing is not upright."""
+
+
+def refuse_if_turned(marks: list[Mark]) -> None:
+    """Upright digits are tall, and the nearest to each is beside it, or else above or below it."""
+    if len(marks) < 4:
+        return
+    down, across = np.array([mark.pixels.var(axis=1) for mark in marks]).T
+    tallness = np.mean((down - across) / (down + across))  # 0.2 to 0.7 on upright pages
+    centers = np.array([mark.center for mark in marks])
+    angles = np.arctan2(*(centers[KDTree(centers).query(centers, 2)[1][:, 1]] - centers).T)
+    beside = np.cos(2 * angles).mean()  # 1 if neighbours are in rows, and -1 if in columns
+    in_line = np.cos(4 * angles).mean()  # 1 for rows or columns, and -1 for diagonals
+    if tallness + min(0.2 * beside, in_line) < -0.1:
+        raise TurnedPage(
+            "The page seems to lie on its side or at a slant. "
+            "Turn the picture upright, and save it again."
+        )
+
+
+def in_rows(digits: list[Mark]) -> list[list[Mark]]:
     """Rows from the top, each from the left."""
-    if not digits:
-        return []
     centers = np.array([digit.center for digit in digits])
     heights = np.array([digit.height for digit in digits])
     y, x = centers.T
