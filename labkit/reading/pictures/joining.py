@@ -37,7 +37,7 @@ def _may_be_digit(mark: Mark, style: Style) -> bool:
         return False
     if mark.solidity > 0.8 and mark.height < 0.5 * style.size:
         return False
-    if not 0.5 < mark.height / style.size < 1.5 and mark.strength < 0.6 * style.strength:
+    if not 0.5 < mark.height / style.size < 1.5 and mark.strength < 0.5 * style.strength:
         return False
     # The rim of an object or of the page has another colour on each side. So has a digit at the
     # edge of a shadow, but its strokes are still darker than both.
