@@ -7,14 +7,14 @@ made of. Scripts and event handlers are still removed.
 Formulas become MathML, which needs no network. Folded answers are opened, so that they print.
 """
 
-import re
 from typing import Any
 
 from jinja2 import pass_context
-from latex2mathml.converter import convert
 from nbconvert.filters import Highlight2HTML
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from turbohtml.clean import DEFAULT_ATTRIBUTES, DEFAULT_TAGS, Policy, Sanitizer
+
+from labkit_tools.formulas import MATHML_TAGS, mathml_of
 
 SERVER_OPTIONS = [
     f"--HTMLExporter.filters=clean_html={__name__}.clean_html",
@@ -25,43 +25,34 @@ SERVER_OPTIONS = [
 
 TEXT = {"p", "div", "span", "pre", "br", "hr", "sub", "sup", "h1", "h2", "h3", "h4", "h5", "h6"}
 TABLES = {"table", "caption", "thead", "tbody", "tr", "th", "td"}
-MATHS = {"math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mpadded", "mphantom"}
-MATHS |= {"msub", "msup", "msubsup", "munder", "mover", "munderover", "mfrac", "msqrt", "mroot"}
-MATHS |= {"mtable", "mtr", "mtd", "menclose"}
 POLICY = Policy(
-    tags=DEFAULT_TAGS | TEXT | TABLES | MATHS | {"img", "details", "summary"},
+    tags=DEFAULT_TAGS | TEXT | TABLES | MATHML_TAGS | {"img", "details", "summary"},
     attributes={
         **DEFAULT_ATTRIBUTES,
         "*": frozenset({"class", "id", "style"}),
         "img": frozenset({"src", "alt", "width"}),
         "details": frozenset({"open"}),
-        **dict.fromkeys(MATHS, frozenset({"*"})),  # event handlers are removed all the same
+        **dict.fromkeys(MATHML_TAGS, frozenset({"*"})),  # event handlers are removed all the same
     },
     css_properties=Policy().css_properties | {"overflow-wrap"},
     url_schemes=frozenset({"http", "https", "data"}),
     remove_with_content=frozenset({"script", "style"}),
 )
-# MathML takes ‖, | and … for operators, which it would stretch and put space around.
-PLAIN_SIGN = re.compile(r"<mo>(?=&#x0(2016|007C|2026);)")
 
 
 class _Renderer(IPythonRenderer):
     def inline_math(self, body: str) -> str:
-        return mathml_of(body, "inline") or super().inline_math(body)
+        return _mathml(body, "inline") or super().inline_math(body)
 
     def block_math(self, body: str) -> str:
-        return mathml_of(body, "block") or super().block_math(body)
+        return _mathml(body, "block") or super().block_math(body)
 
     def latex_environment(self, name: str, body: str) -> str:
         return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
 
 
-def mathml_of(tex: str, display: str) -> str | None:
-    try:
-        mathml = convert(tex.replace(r"\ln", r"\operatorname{ln}"), display=display)
-    except Exception:  # its errors have no common base class
-        return None
-    return clean_html(PLAIN_SIGN.sub('<mo stretchy="false" lspace="0" rspace="0">', mathml))
+def _mathml(tex: str, display: str) -> str:
+    return clean_html(mathml_of(tex, display) or "")
 
 
 @pass_context

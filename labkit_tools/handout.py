@@ -30,8 +30,8 @@ from labkit_tools.workspace import write_missing
 TOOLS = Path(__file__).parent
 # What `labkit lab` and `labkit copy` need.
 STUDENTS_TOOLS = (
-    "__init__ __main__ cli copying export fingerprint install_cell installation kernels lessons "
-    "name_advice workspace"
+    "__init__ __main__ cli copying export fingerprint formulas install_cell installation kernels "
+    "lessons name_advice workspace"
 )
 NOTEBOOK_LINK = re.compile(r"\[([^\[\]]*)\]\((\w+)\.ipynb[^)]*\)")
 

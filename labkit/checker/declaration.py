@@ -68,6 +68,7 @@ class Exercise:
     practice: bool = False  # it can be checked, but earns no mark
     added: bool = False  # newer than its lesson, so it counts only in a notebook that has it
     coursework: bool = False  # it is assessed, so `use` gives no model answer for it
+    must_use: Sequence[str] = ()  # arguments that an answer must use, though no result shows them
     builds_on: Sequence[str] = ()  # lessons, such as "05", whose exercises an answer may call
 
     def __post_init__(self) -> None:

@@ -11,7 +11,7 @@ from labkit.checker.diagnosis.behavior import endless
 from labkit.checker.diagnosis.evidence import Finding, finding
 from labkit.checker.diagnosis.facts import facts_of
 from labkit.checker.registry import exercises_before
-from labkit.checker.safe_call import time_limit
+from labkit.checker.safe_call import run, time_limit
 from labkit.checker.source import is_stub
 from labkit.checker.stand_ins import copy_with, names_used
 from labkit.checker.trial import Trial, try_out
@@ -66,6 +66,9 @@ def _examine(exercise: Exercise, function: Function, diagnose: bool) -> Verdict:
         found = found or finding("", f"Run `check({name})` to see why.", "", None)
         told, case = found.mistake, _example(trial, found)
         verdict = Verdict(name, Status.WRONG, told.advice, told.name, case, summary=told.summary)
+    elif ignored := _ignored_argument(trial):
+        advice = f"Your results are right, but your function does not use `{ignored}`. It must."
+        verdict = Verdict(name, Status.WRONG, advice, "ignored-argument", summary=advice)
     else:
         advice = f"It passes all {len(trial.attempts)} cases."
         verdict = Verdict(name, Status.RIGHT, advice, needs_lists=trial.on_lists)
@@ -75,6 +78,15 @@ def _examine(exercise: Exercise, function: Function, diagnose: bool) -> Verdict:
         for other in waits_for
     )
     return replace(verdict, advice=advice, waits_for=waits_for, stand_ins=stand_ins)
+
+
+def _ignored_argument(trial: Trial) -> str | None:
+    """The first of `must_use` for which the function accepts an object that is of no use."""
+    given = dict(zip(trial.exercise.parameters, trial.attempts[-1].case, strict=False))
+    for name in trial.exercise.must_use:
+        if run(trial.function, tuple((given | {name: object()}).values())).error is None:
+            return name
+    return None
 
 
 def _best_trial(

@@ -4,31 +4,26 @@ import re
 from html import escape
 
 import mistune
-from latex2mathml.converter import convert
 from turbohtml.clean import Policy, Sanitizer
 
 from labkit._engine.language import say
+from labkit_tools.formulas import MATHML_TAGS, mathml_of
 
-LONGEST_FORMULA = 2000  # characters
 # Jupyter takes these for maths too: `$ x $`, and an environment with no dollars around it.
 SPACED = r"\$ (?P<spaced>[^$\n]+?) ?\$(?!\d)"
 ENVIRONMENT = r"\\begin\{(?P<environment>\w+\*?)\}[\s\S]{0,2000}?\\end\{(?P=environment)\}"
 # Markdown would take the stars of "2*2 and 3*3" for italics, and show "22 and 33".
 TIMES = r"(?<=[0-9A-Za-z)])\*\*?(?=[0-9A-Za-z(])"
 TEXT = "p br hr em strong del code pre blockquote ul ol li h3 h4 table thead tbody tr th td"
-MATHS = (
-    "math mrow mi mn mo mtext mspace msub msup msubsup munder mover munderover mfrac msqrt mroot "
-    "mtable mtr mtd mstyle mpadded mphantom menclose"
-)
 MATHS_LAYOUT = (
     "display displaystyle mathvariant stretchy fence form accent linethickness columnalign "
-    "movablelimits"
+    "movablelimits lspace rspace"
 )
 # latex2mathml copies the text of \text, \href and \style into its output unescaped.
 POLICY = Policy(
-    tags=frozenset(f"{TEXT} {MATHS}".split()),
+    tags=MATHML_TAGS | set(TEXT.split()),
     attributes={"ol": frozenset({"start"}), "mspace": frozenset({"width"})}
-    | {tag: frozenset(MATHS_LAYOUT.split()) for tag in MATHS.split() if tag != "mspace"},
+    | {tag: frozenset(MATHS_LAYOUT.split()) for tag in MATHML_TAGS - {"mspace"}},
 )
 
 
@@ -75,12 +70,4 @@ def _keep_as_text(
 
 
 def _formula(tex: str, display: str) -> str:
-    """MathML, which browsers lay out by themselves; or the source, if it cannot be converted."""
-    as_typed = f"<code>{escape(tex)}</code>"
-    # A few macros that use one another can expand beyond any memory.
-    if len(tex) > LONGEST_FORMULA or any(word in tex for word in (r"\def", "newcommand", "newenv")):
-        return as_typed
-    try:
-        return convert(tex, display=display)
-    except Exception:  # its errors have no common base
-        return as_typed
+    return mathml_of(tex, display) or f"<code>{escape(tex)}</code>"

@@ -182,6 +182,7 @@ def _within_each_block(X: Array, labels: Array, block_size: int) -> float:
         "`range(0, len(X), block_size)` gives the starts. The squared distance is "
         "|a|² − 2 a·b + |b|², and `block @ X.T` gives every a·b.",
     ],
+    must_use=["block_size"],
     coursework=True,
 )
 def overlap_in_blocks(X: Array, labels: Array, block_size: int) -> float:

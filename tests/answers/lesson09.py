@@ -56,7 +56,20 @@ def _while_rows_remain(X, labels, block_size):
 
 ALSO_RIGHT = [("overlap_in_blocks", way) for way in (_split_and_broadcast, _while_rows_remain)]
 
-WRONG = [("overlap_in_blocks", "own-neighbor", _with_itself)]
+
+def _all_at_once(X, labels, block_size):
+    return np.mean(labels[(cdist(X, X) + np.diag([np.inf] * len(X))).argmin(axis=1)] != labels)
+
+
+def _own_block_size(X, labels, block_size):
+    return _while_rows_remain(X, labels, 500)
+
+
+WRONG = [
+    ("overlap_in_blocks", "own-neighbor", _with_itself),
+    ("overlap_in_blocks", "ignored-argument", _all_at_once),
+    ("overlap_in_blocks", "ignored-argument", _own_block_size),
+]
 
 EQUIVALENT = [
     *(

@@ -8,7 +8,7 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 
 from labkit._engine.language import current_language, say
-from labkit_tools.export import mathml_of
+from labkit_tools.formulas import mathml_of
 from labkit_tools.glossary import terms
 
 project = html_title = say("Recognising handwritten digits")
