@@ -31,11 +31,12 @@ KEYS = [
 def serve_demo(lesson: str, voila_options: list[str]) -> None:
     """Serve the demo of a lesson, such as "03_pca", in the current language, until interrupted."""
     os.environ[DEMO_VARIABLE] = "1"  # the kernels inherit it
+    language_option = f"--VoilaExporter.language_code={current_language()}"
     with TemporaryDirectory(prefix="labkit-demo-") as folder:
         page = Path(folder, f"{lesson}.ipynb")
         nbformat.write(demo_notebook(solved_with_outputs(lesson, current_language())), page)
         DemoServer.launch_instance(
-            [str(page), SERVER_OPTION, *voila_options],
+            [str(page), SERVER_OPTION, language_option, *voila_options],
             ip="127.0.0.1",
             auto_token=True,
             connection_dir_root=folder,
@@ -67,7 +68,8 @@ def demo_notebook(lesson: NotebookNode) -> NotebookNode:
                 latest = slides[-1]
         if cell.cell_type == "code":
             code_above.append(cell.source)
-    return v4.new_notebook(cells=cells, metadata=lesson.metadata)
+    footer = {"escape_hint": say("Esc frees the arrows")}  # projector.css shows it
+    return v4.new_notebook(cells=cells, metadata=lesson.metadata | footer)
 
 
 def _under(heading: str, slide: Slide) -> NotebookNode:

@@ -20,8 +20,9 @@ FETCH_PICTURE = """async image => {
 def show(lab):
     """`show(name)` gives a new explorer. They share a page, because JupyterLab loads slowly."""
 
-    def new_explorer(name):
-        lab.run_instead(page, f"from labkit import widgets\nwidgets.{name}_explorer()")
+    def new_explorer(name, language="en"):
+        first = f"from labkit import set_language, widgets\nset_language({language!r})"
+        lab.run_instead(page, f"{first}\nwidgets.{name}_explorer()")
         explorer = page.locator(".labkit-explorer")
         expect(explorer.locator("img")).to_have_js_property("naturalWidth", 1760)
         return explorer
@@ -70,6 +71,17 @@ def test_typed_values_are_applied_and_the_passes_play(show):
     explorer.get_by_role("button", name="Play the passes").click()
     expect(box).to_have_value("all")
     expect(explorer.get_by_role("button", name="Play the passes")).to_be_enabled()
+
+
+def test_a_french_explorer_takes_a_french_word_and_shows_its_labels_whole(show):
+    explorer = show("kmeans", "fr")
+    box, status = explorer.locator("input[type=text]"), explorer.get_by_role("status")
+    for typed, caption in [("0", "Aucune itération"), ("toutes", "Après l’itération")]:
+        box.fill(typed)
+        box.press("Enter")
+        expect(status).to_contain_text(caption)
+    cut_off = "all => all.filter(each => each.scrollWidth > each.clientWidth).map(e => e.outerHTML)"
+    assert explorer.locator("label, button, input[type=text]").evaluate_all(cut_off) == []
 
 
 def test_a_fast_drag_ends_on_the_last_value(show):
