@@ -19,7 +19,7 @@ def batch_seconds(lesson: Path, at_once: int) -> float:
 
 
 def main() -> None:
-    os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}  # as in docs/jupyterhub.md
+    os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}  # as in docs/installing.md
 
     def row(number: str) -> list[str]:
         lesson = find_lesson(number, NOTEBOOKS)

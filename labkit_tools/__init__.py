@@ -1,1 +1,1 @@
-"""The `labkit` command: start at `cli`. docs/authoring.md maps the files to the subcommands."""
+"""The `labkit` command: start at `cli`. Each subcommand there names the files that it uses."""

@@ -89,21 +89,6 @@ def test_every_picture_has_a_description_of_its_own(source):
             assert "alt" in [keyword.arg for keyword in node.keywords], ast.unparse(node)
 
 
-@pytest.mark.parametrize("lab", ["Lab 1", "Lab 2"])
-def test_a_lab_takes_three_hours_and_leaves_only_the_end_of_each_lesson_as_homework(lab):
-    guide = (NOTEBOOKS.parent / "docs" / "teaching.md").read_text(encoding="utf-8")
-    plan = guide.split(f"### {lab}")[1].split("###")[0]
-    uncounted = {"Challenge (optional)", "Take-aways", "Further reading"}
-    minutes = 0
-    for number, in_class, homework in re.findall(r"^\| (\d\d) \|(.*)\|(.*)\|$", plan, re.M):
-        (source,) = [source for source in LESSONS if source.name.startswith(number)]
-        headings = re.findall(r"^## (.+)", source.read_text(encoding="utf-8"), re.M)
-        planned = re.findall(r" ([^;]+?) \(\d+\)", f"{in_class};{homework}")
-        assert planned == [heading for heading in headings if heading not in uncounted]
-        minutes += sum(map(int, re.findall(r"\((\d+)\)", in_class)))
-    assert minutes == 180
-
-
 @pytest.fixture
 def tiny_source(tmp_path):
     source = tmp_path / "notebooks/source/01_tiny.md"

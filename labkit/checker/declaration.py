@@ -1,4 +1,4 @@
-"""How an exercise is declared. docs/authoring.md has a worked example."""
+"""How an exercise is declared. docs/changing.md has a worked example."""
 
 import linecache
 import re
