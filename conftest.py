@@ -11,19 +11,19 @@ nbval.kernel.KernelManager = PrivateKernelManager
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="run each lesson in every edition")
+    parser.addoption("--all", action="store_true", help="run the slow tests and every edition too")
 
 
 def pytest_collection_modifyitems(config, items):
     """A lesson's editions do the same long computations. One of them is enough for a quick run."""
     if not config.getoption("--all") and config.args_source is not config.ArgsSource.ARGS:
-        config.hook.pytest_deselected(items=list(filter(_is_another_edition, items)))
-        items[:] = [item for item in items if not _is_another_edition(item)]
+        config.hook.pytest_deselected(items=list(filter(_is_slow, items)))
+        items[:] = [item for item in items if not _is_slow(item)]
 
 
-def _is_another_edition(item):
+def _is_slow(item):
     has_a_solved_twin = (item.path.parent / "solutions" / item.path.name).exists()
-    return has_a_solved_twin or bool(item.get_closest_marker("earlier_edition"))
+    return has_a_solved_twin or item.path.parent.name == "fr" or bool(item.get_closest_marker("slow"))
 
 
 def pytest_collectstart(collector):

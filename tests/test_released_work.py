@@ -56,7 +56,7 @@ def samples_shown(cell):
     return [text.splitlines()[0] for text in texts if text.startswith("Sample ")]
 
 
-@pytest.mark.earlier_edition
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "name"), NOTEBOOKS)
 def test_its_code_runs_and_prints_the_same_headline_figures(saved, release, name, tmp_path):
     student, before, notebook = (
@@ -86,7 +86,7 @@ def earned(row, headings):
     return right, [row[heading] or "0" for heading in headings]
 
 
-@pytest.mark.earlier_edition
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("release", "headings", "n_conclusions"),
     [(1, ["total"], 8), (2, ["out_of", "attempted", "lesson", "answered", "error"], 9)],
