@@ -49,6 +49,10 @@ def code_in(markdown):
     return markdown.split("```")[-2].strip()
 
 
+def body_of(code):
+    return [ast.dump(statement) for statement in ast.parse(code).body[0].body]
+
+
 def given(question):
     exec(code_in(question.ask), {}, values := {})
     return [np.array(value) if isinstance(value, list) else value for value in values.values()]
@@ -111,9 +115,8 @@ def test_a_slip_is_wrong_in_the_way_that_its_first_choice_says(name):
         edits = [m.edit for m in exercise.mistakes if m.edit and m.advice == question.why]
         assert question.why.startswith(question.choices[0]) and len(set(question.choices)) == 4
         code = code_in(question.ask)
-        assert ast.dump(ast.parse(code)) in [
-            ast.dump(ast.parse(exercise.edited([e]))) for e in edits
-        ]
+        assert body_of(code) in [body_of(exercise.edited([edit])) for edit in edits]
+        assert re.match(r"def \w+\([^:]*\):\n", code), "the lessons show no type annotations"
         assert not re.search(r"\b_\w+\(", code), "it calls a helper that no student knows"
         exec(code, home := dict(exercise.model.__globals__))
         results = [result_of(home[name], case) for case in exercise.cases]

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -30,8 +31,16 @@ def find_the_slip(exercise: Exercise, random: np.random.Generator) -> Iterator[Q
     for number in random.permutation(4 * len(fours)):
         four = list(fours[number // 4])
         four.insert(0, slip := four.pop(number % 4))
-        # Parsing drops the comments and spare brackets, which would show where the edit is.
-        shown = ast.unparse(ast.parse(exercise.edited([slip.edit or {}])))
-        ask = f"This function has one mistake. Which comment names it?\n\n```\n{shown}\n```"
+        shown = _shown(exercise.edited([slip.edit or {}]))
+        ask = f"This function has one mistake. Which sentence describes it?\n\n```\n{shown}\n```"
         choices = [re.split(r"(?<=\.) ", each.advice)[0] for each in four]  # without the remedy
         yield Question(ask, choices, [""] * 4, why=slip.advice)
+
+
+def _shown(code: str) -> str:
+    """Parsing drops the comments and spare brackets, which would show where the edit is."""
+    function: Any = ast.parse(code).body[0]
+    function.returns = None  # the lessons show no type annotations
+    for argument in function.args.args:
+        argument.annotation = None
+    return ast.unparse(function)
