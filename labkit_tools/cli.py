@@ -302,10 +302,11 @@ def _build(options: argparse.Namespace) -> None:
     from labkit_tools.build import build_lesson
 
     names = [*lesson_names(), GLOSSARY]
-    for name in [find_name(wanted, names) for wanted in options.lessons] or names:
+    chosen = [find_name(wanted, names) for wanted in options.lessons]
+    for name in chosen or names:
         build_lesson(SOURCES / f"{name}.md")
         print(f"Built {name}")
-    _list_untranslated()
+    _list_untranslated(tuple(chosen) or "")
 
 
 def _translate(options: argparse.Namespace) -> None:
@@ -313,12 +314,13 @@ def _translate(options: argparse.Namespace) -> None:
 
     for language in LANGUAGES[1:]:
         update_catalogues(language)
-    _list_untranslated()
+    _list_untranslated("")
 
 
-def _list_untranslated() -> None:
+def _list_untranslated(starts: str | tuple[str, ...]) -> None:
     from labkit_tools.catalogues import untranslated
 
     for language in LANGUAGES[1:]:
         for path, text in untranslated(language):
-            print(f"Still in English, in {language}/{path.name}: {str(text)[:70]!a}")
+            if path.name.startswith(starts):
+                print(f"Still in English, in {language}/{path.name}: {str(text)[:70]!a}")

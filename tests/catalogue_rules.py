@@ -3,7 +3,7 @@
 import re
 
 MUST_MATCH = {
-    "placeholders": r"(?<![\w\\}^_{])\{[A-Za-z_][^{}]*\}",
+    "placeholders": r"\{[A-Za-z_][^{}]*\}",
     "code spans": r"`[^`]*`",
     "links": r"\]\([^)]*\)|https?://[^\s)>]+",
     "tags": r"</?(?:b|code|details|summary)\b[^>]*>",
@@ -14,10 +14,13 @@ MUST_MATCH = {
 
 
 def differences(english, french):
-    """The names of the things that differ. A thousands' comma may leave a placeholder."""
+    """The names of the things that differ. A placeholder may group its digits in another way."""
     found = []
     for name, pattern in MUST_MATCH.items():
-        ours, theirs = (sorted(map(_plain, re.findall(pattern, t))) for t in (english, french))
+        texts = [english, french]
+        if name == "placeholders":  # a formula has braces of its own
+            texts = [re.sub(MUST_MATCH["formulas"], "", text) for text in texts]
+        ours, theirs = (sorted(map(_plain, re.findall(pattern, text))) for text in texts)
         if ours != theirs and (name != "placeholders" or set(ours) != set(theirs)):
             found.append(name)
     if _figures(english) != _figures(french):
@@ -30,7 +33,12 @@ def differences(english, french):
 
 def _plain(part):
     part = re.sub(r"\\text\{[^}]*\}", "", part)
-    return re.sub(r"(?<=\d)(\{,\}|\\,|\.)(?=\d)", "", part).replace(":,", ":").replace(":}", "}")
+    return (
+        re.sub(r"(?<=\d)(\{,\}|\\,|\.)(?=\d)", "", part)
+        .replace(":,", ":")
+        .replace(":_", ":")
+        .replace(":}", "}")
+    )
 
 
 def _figures(text):
