@@ -4,8 +4,10 @@ import re
 
 import nbformat
 
+from labkit._engine.language import say
+
 CODE = """\
-# This cell installs the course if it is missing. Run it first, each time you open the lesson.
+# {purpose}
 import importlib.util
 import subprocess
 import sys
@@ -14,12 +16,25 @@ if importlib.util.find_spec("labkit") is None:
     course_url = {url!r}
     pip_command = [sys.executable, "-m", "pip", "install", "--quiet", course_url]
     if "google.colab" in sys.modules:
-        pip_command.append("pillow-heif<1.9")  # a later one would replace Colab's own Pillow
+        pip_command.append("pillow-heif<1.9")  # {why_older}
     pip_run = subprocess.run(pip_command, capture_output=True, text=True)
     if pip_run.returncode:
-        raise RuntimeError("The course was not installed.\\n" + pip_run.stderr)
+        raise RuntimeError({failure!r} + "\\n" + pip_run.stderr)
     importlib.invalidate_caches()
-print("The course is installed.")"""
+print({success!r})"""
+
+
+def install_code(url: str) -> str:
+    return CODE.format(
+        url=url,
+        purpose=say(
+            "This cell installs the course if it is missing. "
+            "Run it first, each time you open the lesson."
+        ),
+        why_older=say("a later one would replace Colab's own Pillow"),
+        failure=say("The course was not installed."),
+        success=say("The course is installed."),
+    )
 
 
 def with_install_cell(lesson: bytes, url: str) -> bytes:
@@ -30,7 +45,7 @@ def with_install_cell(lesson: bytes, url: str) -> bytes:
             "git+https://example.org/you/digits.git or https://example.org/digits.zip."
         )
     notebook = nbformat.reads(lesson.decode(), as_version=4)
-    cell = nbformat.v4.new_code_cell(CODE.format(url=url), id="install")
+    cell = nbformat.v4.new_code_cell(install_code(url), id="install")
     cell.metadata.deletable = False
     notebook.cells.insert(0, cell)
     return f"{nbformat.writes(notebook)}\n".encode()

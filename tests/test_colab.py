@@ -13,7 +13,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from labkit import widgets
-from labkit_tools.install_cell import CODE
+from labkit_tools.install_cell import install_code
 
 TESTS = Path(__file__).parent
 
@@ -35,7 +35,7 @@ def test_only_colab_gets_an_older_pillow_heif(on_colab, monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda _: None)
     if on_colab:
         monkeypatch.setitem(sys.modules, "google.colab", Mock())
-    exec(CODE.format(url="file:///course"), {})
+    exec(install_code("file:///course"), {})
     assert ("pillow-heif<1.9" in run.call_args.args[0]) == on_colab
 
 

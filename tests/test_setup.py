@@ -80,6 +80,13 @@ def test_the_install_cell_hands_pip_the_url_as_text(tmp_path, monkeypatch):
         exec(install.source, {})
 
 
+def test_a_french_notebook_has_a_french_install_cell(tmp_path, capsys):
+    url = "https://example.org/digits.zip"
+    assert main(["copy", str(tmp_path), "--language", "fr", "--install-from", url]) == 0
+    exec(nbformat.read(tmp_path / "fr" / "03_pca.ipynb", as_version=4).cells[0].source, {})
+    assert capsys.readouterr().out.endswith("Le cours est installé.\n")
+
+
 @pytest.mark.parametrize("url", ["", "labkit", "--pre", "https://a.org/b c", "https://a.org\n"])
 def test_an_install_cell_needs_a_url(tmp_path, capsys, url):
     assert main(["copy", str(tmp_path), f"--install-from={url}"]) == 1

@@ -79,8 +79,8 @@ def kmeans_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = 
         if not named:
             caption += " " + say("The names are hidden.")
         elif labels is not None:
-            text = say("{purity:.1%} of these images carry their cluster's name.", purity=purity)
-            caption += " " + text
+            text = Sentence("{purity:.1%} of these images carry their cluster's name.")
+            caption += " " + say(text, purity=purity)
         facts = {"centers": centers, "inertia": inertia, "purity": purity, "passes": model.n_iter_}
         return Frame(canvas, caption, facts=facts | {"places": paths[done], "colors": colors})
 
