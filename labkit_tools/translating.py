@@ -53,7 +53,8 @@ def _in_markdown(text: str, translate: Translate) -> str:
 def _in_code(code: str, translate: Translate) -> str:
     def in_token(found: re.Match[str]) -> str:
         text = found["comment"] or found["string"] or ""
-        if re.search(r"[A-Za-z]{2}|:,", PLACEHOLDER.sub(lambda m: ":," * (":," in m[0]), text)):
+        # A colon takes a space before it in French, and thousands take no comma.
+        if re.search(r"[A-Za-z]{2}|: ", PLACEHOLDER.sub("", text)) or re.search(r":,[^{]*\}", text):
             text = translate(text)
         if "f" in (found["prefix"] or ""):  # as in f"{errors['pixels']}"
             text = PLACEHOLDER.sub(lambda inner: _in_code(inner[0], translate), text)
@@ -68,5 +69,9 @@ def with_french_terms_first(glossary: str) -> str:
     """The glossary's rows hold both languages already. Exchange two columns, and sort again."""
     rows = [found[0].split(" | ") for found in TERM_ROW.finditer(glossary)]
     rows = [[f"| {french}", english[2:], lesson] for english, french, lesson in rows]
-    rows.sort(key=lambda row: re.sub(r"[^a-z:]", "", unicodedata.normalize("NFD", row[0].lower())))
+    rows.sort(key=lambda row: _letters_of(row[0].split("**")[1]))
     return TERM_ROW.sub(lambda _: " | ".join(rows.pop(0)), glossary)
+
+
+def _letters_of(term: str) -> str:
+    return re.sub(r"[^a-z+]", "", unicodedata.normalize("NFD", term.lower()))

@@ -32,6 +32,7 @@ def differences(english, french):
 
 
 def _plain(part):
+    part = part.replace(" --language fr", "").replace("my-work/fr", "my-work")
     part = re.sub(r"\\text\{[^}]*\}", "", part)
     return (
         re.sub(r"(?<=\d)(\{,\}|\\,|\.)(?=\d)", "", part)
