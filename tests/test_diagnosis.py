@@ -6,7 +6,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from labkit import Mistake, check
+from labkit import Mistake, check, hint
+from labkit._engine.language import speaking
 from labkit.checker.declaration import Exercise
 from labkit.checker.diagnosis.variations import reproducible
 from labkit.checker.judge import examine
@@ -120,11 +121,28 @@ ANSWERS = [
     ("to_image", "max = max(vector); return max", ["hides the function `max`"]),
     ("to_image", "return list(vector) - 1", ["`list(vector)` is a list of length 4"]),
     ("to_image", "return math.pi", ["`import math`"]),
+    ("vote", "return max(range(10), key=labels.count)", ["`.count` belongs to lists"]),
+    ("vote", "seen = [*labels]; return seen.argmax()", ["belongs to arrays", "`seen` gets its"]),
+    ("distance", "return np.ln(u) + np.ln(v)", ["`np` has nothing that is called `ln`"]),
+    ("project", "return np.dot(X, V.transpose)", ["named but not called"]),
+    (
+        "distance",
+        ROOT.format("range(1, len(u) + 1)", "+=", "3 / 7"),
+        ["out of range", "`i` gets its value in line 3: `for i in range(1, len(u) + 1):`"],
+    ),
+    # Edits that say what they do, and no more.
+    ("weight_penalty", "return 12 / 2 * ((W1**2).sum() + (W2**2).sum())", ["A fixed number"]),
+    ("predict_digit", "return names[nearest_center(x, centers) - 1]", ["centers)]` in place"]),
+    (
+        "cluster_accuracy",
+        "return np.mean(predict_digit(X_test[:, None], centers, names) == truth)",
+        ["`predict_digit` gets the shape"],
+    ),
     # The results.
-    ("project", "return np.einsum('nd,dm,->nm', X - mean, V, 7.5)", ["multiplied by 7.5"]),
+    ("project", "return np.einsum('nd,dm,->nm', X - mean, V, float('7.5'))", ["multiplied by 7.5"]),
     (
         "to_matrix",
-        "return vector[::-1].reshape(int(len(vector) ** 0.5), -1)[::-1]",
+        "return np.reshape(sorted(vector, key=np.negative), (int(len(vector) ** 0.5), -1), 'F')",
         ["wrong places"],
     ),
     ("crop_to_ink", "r, c = np.nonzero(image); return min(r), max(r), min(c), max(c)", ["tuple"]),
@@ -152,6 +170,44 @@ ANSWERS = [
 def test_the_message_points_at_the_cause(name, body, words):
     message = check(answer(name, body)).message
     assert all(each in message for each in words), message
+
+
+SEVERAL_LINES_WRONG = [
+    ("overlap", "j = nearest_other(X); wrong = j != labels; return 100 * wrong.mean()"),
+    (
+        "retina_vector",
+        "crop_to_ink(image); pad_to_square(image); "
+        "return zone_means(image, rows, cols).ravel() / 255",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "body"), SEVERAL_LINES_WRONG)
+def test_obeying_several_changes_mends_the_function(name, body):
+    source, advice = source_of(name, body), check(answer(name, body)).advice
+    changes = re.findall(r"write `(.*?)` in place of `(.*?)`", advice)
+    assert len(changes) == 2, advice
+    for new, old in changes:
+        source = source.replace(old, new)
+    assert check(defined(name, source)).passed
+
+
+def test_an_answer_that_passes_only_on_lists_is_told_so():
+    verdict = check(answer("to_vector", "return sum(matrix, [])"))
+    assert verdict.passed
+    assert "on NumPy arrays it raises an error" in verdict.advice
+
+
+def test_a_check_speaks_french_and_keeps_its_english_names():
+    function = answer("vote", "return max(range(10), key=labels.count)")
+    with speaking("fr"):
+        verdict = check(function)
+        shown = verdict.message + verdict._repr_html_() + hint(function).message
+    for words in ("pas encore correct", "appartient aux listes", "ligne 2", "attendu", "Une piste"):
+        assert words in shown
+    assert not re.search(r"\b(the|your|is|expected|line \d)\b", shown, re.I)
+    assert "has no attribute 'count'" in shown
+    assert (verdict.mistake, verdict.summary) == (check(function).mistake, check(function).summary)
 
 
 def test_the_line_that_calls_a_right_helper_is_shown_with_the_line_that_fails():

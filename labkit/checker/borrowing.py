@@ -19,6 +19,7 @@ from typing import Any
 
 import numpy as np
 
+from labkit._engine.language import say
 from labkit.checker.file_backup import files_restored, watch_files
 
 MOST_PRINTED = 1500  # characters kept
@@ -80,7 +81,7 @@ def _console() -> Iterator[None]:
 
     def no_input(*prompt: object) -> str:
         if threading.current_thread() in _printed:
-            raise RuntimeError("nobody can type an answer here; use the function's arguments")
+            raise RuntimeError(say("nobody can type an answer here; use the function's arguments"))
         return usual_input(*prompt)
 
     with (

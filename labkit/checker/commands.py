@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from labkit._engine.display import BLUE
+from labkit._engine.language import Sentence, say
 from labkit.checker.comparing import as_lists, is_ragged
 from labkit.checker.declaration import Exercise, Function
 from labkit.checker.judge import examine, students_own
@@ -27,7 +28,7 @@ from labkit.checker.rendering import RichText, card, prose
 from labkit.checker.stand_ins import copy_with
 from labkit.checker.verdict import Status, Verdict
 
-HINT_TITLES = ("A nudge", "The method", "The key call")
+HINT_TITLES = (Sentence("A nudge:"), Sentence("The method:"), Sentence("The key call:"))
 
 _hints_asked: Counter[str] = Counter()
 _last_checked: dict[str, Function] = {}
@@ -51,17 +52,18 @@ def hint(function: Function) -> RichText:
     try:
         exercise = _exercise_of(function, sys._getframe(1))
     except ValueError as error:
-        return RichText(str(error), card("No hint.", prose(str(error)), BLUE))
+        return RichText(str(error), card(say("No hint."), prose(str(error)), BLUE))
     _hints_asked[exercise.name] += 1
     given = exercise.hints[: _hints_asked[exercise.name]]
-    lines = [f"{title}: {text}" for title, text in zip(HINT_TITLES, given, strict=False)]
+    lines = [f"{say(title)} {say(text)}" for title, text in zip(HINT_TITLES, given, strict=False)]
     if len(given) < len(exercise.hints):
-        lines.append("Run this cell again for the next hint.")
+        lines.append(say("Run this cell again for the next hint."))
     elif exercise.coursework:
-        lines.append("That is all the hints.")
+        lines.append(say("That is all the hints."))
     else:
-        lines.append("That is all the hints. The lesson runs on without it, so come back later.")
-    headline = f"Hint {len(given)} of {len(exercise.hints)} for {exercise.name}"
+        lines += [say("That is all the hints. The lesson runs on without it, so come back later.")]
+    total = len(exercise.hints)
+    headline = say("Hint {n} of {total} for {name}", n=len(given), total=total, name=exercise.name)
     body = "".join(f"<div>{prose(line)}</div>" for line in lines)
     return RichText("\n".join([headline, *lines]), card(headline, body, BLUE))
 
@@ -72,19 +74,19 @@ def use(function: Function) -> Function:
     Either way it gives back NumPy arrays, whatever yours returns, so later cells can rely on them.
     """
     exercise = _exercise_of(function, sys._getframe(1))
+    name = exercise.name
     if exercise.coursework:
-        raise ValueError(f"{exercise.name} is coursework, so `use` has no model answer for it.")
-    _last_checked[exercise.name] = function = students_own(function)
-    verdict = examine(exercise, function)
-    if not verdict.passed:
-        print(f"Using the model answer for {exercise.name}: yours is {verdict.status.words}.")
-        chosen = exercise.model
-    elif verdict.waits_for:
-        helpers = ", ".join(verdict.waits_for)
-        print(f"Using your {exercise.name}, with the model answer for {helpers}.")
+        raise ValueError(say("{f} is coursework, so `use` has no model answer for it.", f=name))
+    _last_checked[name] = function = students_own(function)
+    verdict = examine(exercise, function, diagnose=False)
+    chosen = function if verdict.passed else exercise.model
+    if verdict.status is Status.WRONG:
+        print(say("Using the model answer for {name}: yours is not yet right.", name=name))
+    elif verdict.status is Status.NOT_ATTEMPTED:
+        print(say("Using the model answer for {name}: yours is not attempted.", name=name))
+    elif helpers := ", ".join(verdict.waits_for):
+        print(say("Using your {f}, with the model answer for {helpers}.", f=name, helpers=helpers))
         chosen = copy_with(function, verdict.stand_ins, drawing=True)
-    else:
-        chosen = function
 
     @wraps(chosen, updated=())
     def call(*arguments: Any, **named: Any) -> Any:
@@ -122,7 +124,7 @@ def progress(without: Container[str] = ()) -> RichText:
         for name in counted_exercises(lessons, functions, without)
     ]
     n_right = sum(verdict.passed for verdict in verdicts)
-    headline = f"{n_right} of {len(verdicts)} exercises right."
+    headline = say("{n} of {total} exercises right.", n=n_right, total=len(verdicts))
     lines = [_progress_line(verdict) for verdict in verdicts]
     body = "".join(f"<div>{escape(line)}</div>" for line in lines)
     color = Status.RIGHT.color if n_right == len(verdicts) else BLUE
@@ -130,8 +132,9 @@ def progress(without: Container[str] = ()) -> RichText:
 
 
 def _progress_line(verdict: Verdict) -> str:
-    line, helpers = verdict.headline.removesuffix("."), ", ".join(verdict.waits_for)
-    return f"{line}, but it needs {helpers}" if verdict.passed and helpers else line
+    if verdict.passed and (helpers := ", ".join(verdict.waits_for)):
+        return say("✓ {f}: right, but it needs {helpers}", f=verdict.exercise, helpers=helpers)
+    return verdict.headline.removesuffix(".")
 
 
 def _exercise_of(function: Any, caller: FrameType) -> Exercise:
@@ -141,12 +144,14 @@ def _exercise_of(function: Any, caller: FrameType) -> Exercise:
     variables = {**getattr(function, "__globals__", {}), **caller.f_globals, **caller.f_locals}
     names = [name for name in exercises if name in variables and variables[name] is function]
     if names and not callable(function):
-        raise ValueError(
-            f"`{names[0]}` is no longer a function: a line `{names[0]} = ...` has stored a value "
-            "under its name. Give that value another name, and run the function's cell again."
+        message = Sentence(
+            "`{name}` is no longer a function: a line `{name} = ...` has stored a value under its "
+            "name. Give that value another name, and run the function's cell again."
         )
+        raise ValueError(say(message, name=names[0]))
     if not callable(function):
-        raise ValueError("Pass the function itself, with no brackets or quotes: `check(to_image)`.")
+        advice = say("Pass the function itself, with no brackets or quotes: `check(to_image)`.")
+        raise ValueError(advice)
     if len(names) > 1:  # after `a = b`, only the call itself tells which is meant
         steps = [
             step for step in dis.get_instructions(caller.f_code) if step.offset < caller.f_lasti
@@ -158,11 +163,10 @@ def _exercise_of(function: Any, caller: FrameType) -> Exercise:
         return exercises[name]
     name = next((key for key, value in variables.items() if value is function), name)
     near = get_close_matches(name, exercises, n=1)
-    remedy = f"Did you mean `{near[0]}`?" if near else "Keep the name that the lesson gave it."
-    raise ValueError(
-        f"No exercise is called `{name}`. {remedy} If the notebook imports a file of exercises, "
-        "run that cell first."
-    )
+    remedy = say("Keep the name that the lesson gave it.")
+    remedy = say("Did you mean `{name}`?", name=near[0]) if near else remedy
+    imported = say("If the notebook imports a file of exercises, run that cell first.")
+    raise ValueError(say("No exercise is called `{name}`.", name=name) + f" {remedy} {imported}")
 
 
 def _as_arrays(result: Any, models: list[Any]) -> Any:

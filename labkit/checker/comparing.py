@@ -77,6 +77,8 @@ def is_right(exercise: Exercise, value: Any, number: int) -> bool:
 
 def close(array: Array, reference: Array, tolerance: float) -> bool:
     """Equal to within `tolerance` of the reference's largest value. NaN equals NaN."""
+    if np.isfinite(largest := np.abs(reference).max(initial=0)):  # the usual case, and quick
+        return bool((np.abs(array - reference) <= tolerance * (largest or 1)).all())
     largest = np.abs(reference[np.isfinite(reference)]).max(initial=0)
     return np.allclose(array, reference, rtol=0, atol=tolerance * (largest or 1), equal_nan=True)
 

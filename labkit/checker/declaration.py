@@ -90,7 +90,7 @@ class Exercise:
         stem = Path(getfile(self.model)).stem
         return stem[:2] if re.match(r"\d\d_", stem) else stem
 
-    @property
+    @cached_property
     def parameters(self) -> list[str]:
         return list(signature(self.model).parameters)
 

@@ -6,8 +6,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 from typing import Any
+from uuid import uuid4
 
 _copies: dict[Path, Path] = {}  # a file that did not exist has no copy on the disk
 _folders: list[Path] = []  # where the copies go, while a check is under way
@@ -15,18 +16,18 @@ _folders: list[Path] = []  # where the copies go, while a check is under way
 
 @contextmanager
 def files_restored() -> Iterator[None]:
-    with TemporaryDirectory() as folder:
-        _folders.append(Path(folder).resolve())
-        try:
-            yield
-        finally:
-            _folders.clear()
-            for path in sorted(_copies, reverse=True):  # a new file before its new folder
-                if (copy := _copies.pop(path)).exists():
-                    shutil.copy2(copy, path)
-                else:
-                    with suppress(OSError):
-                        path.rmdir() if path.is_dir() else path.unlink()
+    _folders.append(folder := Path(gettempdir(), f"labkit-{uuid4()}").resolve())
+    try:
+        yield
+    finally:
+        _folders.clear()
+        for path in sorted(_copies, reverse=True):  # a new file before its new folder
+            if (copy := _copies.pop(path)).exists():
+                shutil.copy2(copy, path)
+            else:
+                with suppress(OSError):
+                    path.rmdir() if path.is_dir() else path.unlink()
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def watch_files(is_checked: Callable[[], bool]) -> None:
@@ -44,8 +45,9 @@ def watch_files(is_checked: Callable[[], bool]) -> None:
 
 
 def _back_up(path: Path) -> None:
-    if path in _copies or path.parent in _folders or "__pycache__" in path.parts:
+    if path in _copies or _folders[0] in (path, path.parent) or "__pycache__" in path.parts:
         return
     if not path.exists() or (path.is_file() and os.access(path, os.W_OK)):
+        _folders[0].mkdir(0o700, exist_ok=True)  # only now: most checks write nothing
         copy = _folders[0] / str(len(_copies))
         _copies[path] = Path(shutil.copy2(path, copy)) if path.exists() else copy

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
+from labkit._engine.language import Sentence, say
 from labkit.checker.borrowing import leaving_no_trace
 from labkit.checker.comparing import as_array, as_lists
 from labkit.checker.declaration import Exercise, Function, NotRecorded
 from labkit.checker.diagnosis import find_mistake
-from labkit.checker.diagnosis.behavior import endless
 from labkit.checker.diagnosis.evidence import Finding, finding
 from labkit.checker.diagnosis.facts import facts_of
 from labkit.checker.registry import exercises_before
@@ -37,15 +37,14 @@ def students_own(function: Function) -> Function:
 def _examine(exercise: Exercise, function: Function, diagnose: bool) -> Verdict:
     name = exercise.name
     if is_stub(function):
-        advice = (
-            "Write your code in the function, then run that cell and this one. "
-            f"For help, run `hint({name})`."
-        )
+        advice = say("Write your code in the function, then run that cell and this one.")
+        advice += " " + say("For help, run `hint({name})`.", name=name)
         return Verdict(name, Status.NOT_ATTEMPTED, advice)
     used = names_used(function)
     values = (function, *used.values())
     if any(each is exercise.model or getattr(each, "model_of", None) == name for each in values):
-        advice = f"The model answer does the work here. Write your own `def {name}`, and run it."
+        advice = say("The model answer does the work here.")
+        advice += " " + say("Write your own `def {name}`, and run it.", name=name)
         return Verdict(name, Status.NOT_ATTEMPTED, advice)
 
     helpers = [other for other in exercises_before(exercise) if other.name in used]
@@ -57,35 +56,47 @@ def _examine(exercise: Exercise, function: Function, diagnose: bool) -> Verdict:
     trial, stand_ins = _best_trial(exercise, function, faulty)
     waits_for = tuple(other.name for other in faulty if other.name in stand_ins)
     if waits_for and any(isinstance(error, NotRecorded) for error in trial.errors):
-        advice = f"It can be checked once `{waits_for[0]}` is right. Run `check({waits_for[0]})`."
-        return Verdict(name, Status.WRONG, advice, waits_for=waits_for)
-    if trial.failures:
-        found = endless(trial)
-        if diagnose and not found:
-            found = _awkward_helper(trial, helpers) or find_mistake(trial)
-        found = found or finding("", f"Run `check({name})` to see why.", "", None)
+        advice = Sentence("It can be checked once `{name}` is right. Run `check({name})`.")
+        return Verdict(name, Status.WRONG, say(advice, name=waits_for[0]), waits_for=waits_for)
+    if found := _fault(trial, helpers, diagnose):
         told, case = found.mistake, _example(trial, found)
-        verdict = Verdict(name, Status.WRONG, told.advice, told.name, case, summary=told.summary)
-    elif ignored := _ignored_argument(trial):
-        advice = f"Your results are right, but your function does not use `{ignored}`. It must."
-        verdict = Verdict(name, Status.WRONG, advice, "ignored-argument", summary=advice)
+        advice = say(told.advice)
+        verdict = Verdict(name, Status.WRONG, advice, told.name, case, summary=told.summary)
     else:
-        advice = f"It passes all {len(trial.attempts)} cases."
+        advice = say("It passes all {n} cases.", n=len(trial.attempts))
+        if trial.on_lists:
+            advice += " " + say("They were given as lists: on NumPy arrays it raises an error.")
         verdict = Verdict(name, Status.RIGHT, advice, needs_lists=trial.on_lists)
-    advice = verdict.advice + "".join(
-        f" It calls `{other}`, which is not right yet, so the check used the model answer there. "
-        f"Run `check({other})` to mend that function."
-        for other in waits_for
-    )
+    for other in waits_for:
+        advice += " " + say(
+            "It calls `{name}`, which is not right yet, so the check used the model answer there. "
+            "Run `check({name})` to mend that function.",
+            name=other,
+        )
     return replace(verdict, advice=advice, waits_for=waits_for, stand_ins=stand_ins)
 
 
-def _ignored_argument(trial: Trial) -> str | None:
+def _fault(trial: Trial, helpers: list[Exercise], diagnose: bool) -> Finding | None:
+    if not trial.failures:
+        return _ignored_argument(trial)
+    if (last := trial.attempts[-1]).outcome.endless:
+        text = Sentence(
+            "Your function seems to be in an endless loop. It ran far too long on a small input, "
+            "so it was stopped. What should end the loop, and does that ever change?"
+        )
+        return finding("endless-loop", text, last)
+    if diagnose:
+        return _awkward_helper(trial, helpers) or find_mistake(trial)
+    return finding("", Sentence("Run `check({name})` to see why.", name=trial.exercise.name), None)
+
+
+def _ignored_argument(trial: Trial) -> Finding | None:
     """The first of `must_use` for which the function accepts an object that is of no use."""
     given = dict(zip(trial.exercise.parameters, trial.attempts[-1].case, strict=False))
     for name in trial.exercise.must_use:
         if run(trial.function, tuple((given | {name: object()}).values())).error is None:
-            return name
+            text = Sentence("Your results are right, but your code does not use `{name}`. It must.")
+            return finding("ignored-argument", text, None, name=name)
     return None
 
 
@@ -136,24 +147,25 @@ def _awkward_helper(trial: Trial, helpers: list[Exercise]) -> Finding | None:
     if other is None and not (helpers[1:] and passes(helpers)):
         return None
     other = other or helpers[0]
-    details = (
-        f"Yours passes with the model answer for `{other.name}`, which takes lists or arrays and "
-        f"returns arrays or integers. Convert what your `{other.name}` takes and returns, with "
-        "`np.array(...)` or `.astype(int)`."
+    text = Sentence(
+        "Two of your functions do not fit together. Yours passes with the model answer for "
+        "`{name}`, which takes lists or arrays and returns arrays or integers. Convert what your "
+        "`{name}` takes and returns, with `np.array(...)` or `.astype(int)`."
     )
-    title = "Two of your functions do not fit together."
-    return finding("helper-mismatch", title, details, trial.failures[0])
+    return finding("helper-mismatch", text, trial.failures[0], name=other.name)
 
 
 def _example(trial: Trial, found: Finding) -> Example | None:
     if (failure := found.failure) is None:
         return None
     exercise, outcome = trial.exercise, failure.outcome
-    results = {"one right answer" if exercise.many_answers else "expected": failure.expected}
+    label = Sentence("one right answer") if exercise.many_answers else Sentence("expected")
+    results: dict[str, Any] = {label: failure.expected}
     if outcome.error is None:
-        results["yours"] = outcome.value
+        results[Sentence("yours")] = outcome.value
         for name in failure.changed:
-            results[f"{name} afterwards"] = outcome.arguments[exercise.parameters.index(name)]
+            label = Sentence("{name} afterwards", name=name)
+            results[label] = outcome.arguments[exercise.parameters.index(name)]
     raised = outcome.error is not None and not outcome.endless  # where a loop stops is chance
     facts = facts_of(trial.function, failure) if raised or found.is_open else ""
     inputs = dict(zip(exercise.parameters, failure.case, strict=False))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from labkit._engine import Array
+from labkit._engine.language import say
 from labkit.checker.comparing import is_ragged, parts
 
 MOST_CHARACTERS = 900
@@ -60,12 +61,12 @@ def as_text(value: Any) -> str:
             with np.printoptions(legacy="1.25"):  # 1.5, where NumPy 2 writes np.float64(1.5)
                 text = re.sub(r" at 0x\w+", "", repr(value))  # an address varies by run
     except Exception:
-        text = f"a {type(value).__name__}"
+        text = f"<{type(value).__name__}>"
     return text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + " …"
 
 
 def _item_as_text(index: int, item: Any) -> str:
-    label = f"item {index}: "
+    label = say("item {index}:", index=index) + " "
     return label + as_text(item).replace("\n", "\n" + " " * len(label))
 
 
@@ -102,4 +103,5 @@ def _png(shades: Array) -> str:
     Image.fromarray(shades).save(file := io.BytesIO(), "PNG")
     source = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
     style = "display:block;image-rendering:pixelated;border:1px solid #999"
-    return f'<img alt="the image" width="{6 * shades.shape[1]}" style="{style}" src="{source}">'
+    alt = say("the image")
+    return f'<img alt="{alt}" width="{6 * shades.shape[1]}" style="{style}" src="{source}">'

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from labkit._engine.language import say
 from labkit.checker.borrowing import libraries_restored, quiet
 from labkit.checker.declaration import Case, Function
 
@@ -90,7 +91,11 @@ def students_line(error: BaseException, function: Function) -> str:
     namespace = getattr(unwrap(function), "__globals__", None)
     own = [at for at in traceback.walk_tb(error.__traceback__) if at[0].f_globals is namespace]
     places = traceback.StackSummary.extract(iter(own[-1:]))
-    return "".join(f"{at.name}, line {at.lineno}:  {at.line}".rstrip(": ") for at in places)
+    return "".join(quoted_line(at.name, at.lineno, at.line) for at in places)
+
+
+def quoted_line(function: str, number: int | None, code: str | None) -> str:
+    return say("{function}, line {n}:  {code}", function=function, n=number, code=code).rstrip(": ")
 
 
 def _overruns(thread: threading.Thread, seconds: float) -> bool:

@@ -21,7 +21,7 @@ class Attempt:
     right: bool
 
 
-@dataclass
+@dataclass(eq=False)
 class Trial:
     exercise: Exercise
     function: Function

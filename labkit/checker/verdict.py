@@ -7,15 +7,16 @@ from html import escape
 from typing import Any
 
 from labkit._engine.display import GREEN, ORANGE
+from labkit._engine.language import Sentence, say, translated
 from labkit.checker.rendering import as_html, as_text, card, prose
 
 
 class Status(Enum):
     """Each outcome has its own sign and words, so that colour is never the only difference."""
 
-    NOT_ATTEMPTED = ("○", "not attempted", "#8a8a8a")
-    WRONG = ("✗", "not yet right", ORANGE)
-    RIGHT = ("✓", "right", GREEN)
+    NOT_ATTEMPTED = ("○", Sentence("not attempted"), "#8a8a8a")
+    WRONG = ("✗", Sentence("not yet right"), ORANGE)
+    RIGHT = ("✓", Sentence("right"), GREEN)
 
     def __init__(self, sign: str, words: str, color: str) -> None:
         self.sign, self.words, self.color = sign, words, color
@@ -26,7 +27,7 @@ class Example:
     """The smallest case that shows a mistake."""
 
     inputs: dict[str, Any]
-    results: dict[str, Any]
+    results: dict[str, Any]  # by their labels, each a `Sentence`
     error: str  # the error and what its line held, or else what the function's variables held
     printed: str
     images: bool
@@ -42,7 +43,7 @@ class Verdict:
     mistake: str = ""  # a stable name, such as "endless-loop"
     example: Example | None = None
     needs_lists: bool = False
-    summary: str = ""  # the mistake, in words that suit a class summary
+    summary: str = ""  # the mistake, in English words that suit a class summary
     waits_for: tuple[str, ...] = ()  # wrong or unwritten earlier exercises that the function calls
     # The model answers that took their place, by name.
     stand_ins: dict[str, Callable[..., Any]] = field(default_factory=dict, compare=False)
@@ -53,18 +54,18 @@ class Verdict:
 
     @property
     def headline(self) -> str:
-        return f"{self.status.sign} {self.exercise}: {self.status.words}."
+        words = say("{name}: {status}.", name=self.exercise, status=say(self.status.words))
+        return f"{self.status.sign} {words}"
 
     @property
     def message(self) -> str:
         lines = [f"{self.headline} {self.advice}"]
         if example := self.example:
-            lines += [example.error, "The smallest input that shows it:"]
-            for name, value in (example.inputs | example.results).items():
-                lines.append(
-                    f"  {name} = " + as_text(value).replace("\n", "\n     " + " " * len(name))
-                )
-            lines += [example.printed and f"It printed:\n{example.printed}"]
+            lines += [example.error, say("The smallest input that shows it:")]
+            for label, value in (example.inputs | example.results).items():
+                start = f"  {translated(label)} = "
+                lines.append(start + as_text(value).replace("\n", "\n" + " " * len(start)))
+            lines += [example.printed and say("It printed:") + f"\n{example.printed}"]
         return "\n".join(filter(None, lines))
 
     def __bool__(self) -> bool:
@@ -78,16 +79,16 @@ class Verdict:
         if example := self.example:
             if example.error:
                 body += _verbatim(prose(example.error))
-            body += '<div style="margin-top:.6em">The smallest input that shows it:</div>'
+            body += f'<div style="margin-top:.6em">{say("The smallest input that shows it:")}</div>'
             for values in (example.inputs, example.results):
                 cells = "&emsp;&emsp;".join(  # an exported page loses the style `gap`
-                    f"<div><b>{escape(name)}</b>{as_html(value, example.images)}</div>"
+                    f"<div><b>{escape(translated(name))}</b>{as_html(value, example.images)}</div>"
                     for name, value in values.items()
                 )
                 style = "display:flex;flex-wrap:wrap;row-gap:.4em;margin-top:.4em"
                 body += f'<div style="{style}">{cells}</div>'
             if example.printed:
-                body += f"<b>It printed</b>{_verbatim(escape(example.printed))}"
+                body += f"<b>{say('It printed:')}</b>{_verbatim(escape(example.printed))}"
         return card(self.headline, body, self.status.color)
 
 

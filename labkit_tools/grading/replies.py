@@ -31,7 +31,9 @@ def pack_verdict(verdict: Verdict) -> dict[str, Any]:
         "example": example
         and {
             "inputs": {k: _as_shown(v, example.images) for k, v in example.inputs.items()},
-            "results": {k: _as_shown(v, example.images) for k, v in example.results.items()},
+            "results": {
+                translated(k): _as_shown(v, example.images) for k, v in example.results.items()
+            },
             "error": example.error,
             "printed": example.printed,
         },

@@ -200,7 +200,7 @@ def crop_to_ink(image: Array) -> Array:
         Mistake(
             "rounded-to-even",
             "Some odd margins are split the wrong way. `round` takes a half to the even number, "
-            "so 0.5 gives 0 and 1.5 gives 2. Use `//` to round always the same way.",
+            "so 0.5 gives 0 and 1.5 gives 2. To round a half up, add 1 and then use `// 2`.",
             edit={
                 "(side - height + 1) // 2": "round((side - height) / 2)",
                 "(side - width + 1) // 2": "round((side - width) / 2)",

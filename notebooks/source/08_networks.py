@@ -146,7 +146,8 @@ def relu_layer(X: Array, W: Array, b: Array) -> Array:
         ),
         Mistake(
             "two-layers-only",
-            "Your function works only for two layers. Use a loop, for any number from one up.",
+            "Your function is right for two layers, but not for every number from one up. Check "
+            "that your loop takes each layer in turn.",
             only_when=lambda X, weights: len(weights) != 2,
         ),
     ],
@@ -329,7 +330,8 @@ def relu_backward(H: Array, d_H: Array) -> Array:
         ),
         Mistake(
             "two-layers-only",
-            "Your function works only for two layers. Use a loop, for any number from one up.",
+            "Your function is right for two layers, but not for every number from one up. Check "
+            "that your loop takes each layer in turn.",
             only_when=lambda activations, weights, d_output: len(weights) != 2,
         ),
     ],

@@ -5,36 +5,41 @@
 | `facts`, `errors` | the line that raised an error, what it held, and the rule of Python it broke |
 | `behavior` | what the function was seen to do, such as change an argument or fail on uint8 |
 | `declared`, `variations` | the exercise's own mistake, if the results are those that it gives |
-| `repairs`, `edits`, `rewriting` | one small change to the student's code that passes every case |
+| `repairs`, `edits`, `rewriting` | small changes to the student's code that pass every case |
 | `results` | how the results differ from the right ones |
 """
 
 from functools import partial
 from inspect import isroutine, unwrap
 
+from labkit.checker.declaration import Function
 from labkit.checker.diagnosis import behavior, declared, errors, repairs, results
+from labkit.checker.diagnosis.edits import OF_PYTHON, TITLES
 from labkit.checker.diagnosis.evidence import Finding, plainest_failure
 from labkit.checker.safe_call import run
 from labkit.checker.trial import Trial
 
 # The first step that finds something is the one that the student reads.
-STEPS = [
+STEPS: list[Function] = [
     behavior.changed_signature,
     behavior.side_effect,
     behavior.none_kept,
     # These explain every failure.
-    repairs.slip_of_python,
+    partial(repairs.one_edit, kinds=OF_PYTHON),  # no mistake in the subject would explain these
+    partial(repairs.several_edits, kinds={"result-dropped"}),  # or the steps would seem unwritten
     declared.one_mistake,
     behavior.only_uint8,
-    repairs.one_edit,
+    partial(repairs.one_edit, kinds=TITLES.keys() - OF_PYTHON),
     declared.two_mistakes,
     declared.failing_kind,
     # These explain the failure that is shown. There may be more to mend.
     errors.plainest_error,
     declared.mistake_on_plain_cases,
     declared.symptom,
-    results.related_result,
     behavior.uint8_matters,
+    repairs.several_edits,
+    behavior.too_many_axes,
+    results.related_result,
 ]
 _NO_CALLS = [behavior.side_effect, declared.one_mistake, declared.failing_kind]
 _NO_CALLS += [results.related_result]

@@ -1,14 +1,13 @@
 """Recognising the mistakes that an exercise declares."""
 
-from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, product
-from typing import Any
 
 import numpy as np
 
-from labkit.checker.comparing import equal, is_right, same
+from labkit._engine.language import say
+from labkit.checker.comparing import is_right, same
 from labkit.checker.declaration import Function
 from labkit.checker.diagnosis.evidence import (
     Finding,
@@ -45,17 +44,9 @@ def mistake_on_plain_cases(trial: Trial) -> Finding | None:
 def symptom(trial: Trial) -> Finding | None:
     """The first declared symptom that shows on any failure."""
     for mistake, failure in product(trial.exercise.mistakes, answered(trial.failures)):
-        if result_of(partial(_shows, trial, mistake.symptom, failure), failure.case):
+        if mistake.symptom and result_of(partial(mistake.symptom, trial.function), failure.case):
             return Finding(mistake, failure)
     return None
-
-
-def _shows(trial: Trial, symptom: Function | None, failure: Attempt, *case: Any) -> bool:
-    def function(*given: Any, **named: Any) -> Any:  # most symptoms ask for a known result
-        is_known = equal(given, failure.case) and not named and not trial.exercise.many_answers
-        return deepcopy(failure.outcome.value) if is_known else trial.function(*given, **named)
-
-    return bool(symptom and symptom(function, *case))
 
 
 def failing_kind(trial: Trial) -> Finding | None:
@@ -88,10 +79,8 @@ def _match(trial: Trial, attempts: list[Attempt], count: int) -> Finding | None:
     for first, *more in combinations(reproducible(exercise), count):
         if all(map(partial(_agrees, trial, varied(exercise, first, *more)), [shown, *attempts])):
             if more:
-                advice = (
-                    f"Your results are those of two mistakes together. (1) {first.advice} "
-                    f"(2) {more[0].advice}"
-                )
+                advice = say("Your results are those of two mistakes together.")
+                advice += f" (1) {say(first.advice)} (2) {say(more[0].advice)}"
                 first = replace(first, advice=advice, title=first.summary)
             return Finding(first, shown)
     return None

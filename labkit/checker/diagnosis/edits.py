@@ -7,38 +7,38 @@ from copy import copy
 from textwrap import dedent, indent
 from typing import Any, NamedTuple
 
+from labkit._engine.language import Sentence, say
 from labkit.checker.source import name_called
 
-
-def titles() -> dict[str, str]:
-    """Each kind of edit, in the order of trying. A title tells what the edit changes, not why."""
-    return {
-        "return-in-loop": "`return` is inside a loop, so the loop ends on its first turn.",
-        "overwritten-total": "A value is replaced where it should grow.",
-        "shared-rows": "`[row] * n` holds the same row n times, and not n rows.",
-        "not-filled": "`np.empty` holds whatever was in the memory before, and not zeros.",
-        "result-dropped": "A line works out a value, and does not store it.",
-        "misplaced-line": "A line is on the wrong side of a loop.",
-        "best-never-updated": "The best value so far is never updated.",
-        "wrong-loop": "A loop runs over the wrong thing.",
-        "brackets": "The brackets are in the wrong place.",
-        "wrong-axis": "A step works along the wrong axis.",
-        "wrong-size": "The wrong size is used.",
-        "off-by-one": "A limit is wrong. `range(a, b)` and `a:b` include `a`, and leave out `b`.",
-        "wrong-operator": "An operator is wrong.",
-        "wrong-function": "The wrong function is called.",
-        "transpose": "A matrix is the wrong way round.",
-        "needs-column": "A vector is used as a row where a column is needed.",
-        "swapped": "Two things are in the wrong order.",
-        "wrong-variable": "The wrong variable is used.",
-        "wrong-number": "A number is wrong.",
-        "needs-item": "A whole sequence is used where one of its items is needed.",
-        "missing-step": "A step is missing.",
-        "extra-step": "A line does something that it should not.",
-    }
-
-
-OF_PYTHON = set(list(titles())[: list(titles()).index("brackets")])  # not slips in the subject
+# Each kind of edit, in the order of trying. A title tells what the edit changes, not why.
+TITLES = {
+    "return-in-loop": Sentence("`return` is inside a loop, so the loop ends on its first turn."),
+    "overwritten-total": Sentence("A value is replaced where it should grow."),
+    "shared-rows": Sentence("`[row] * n` holds the same row n times, and not n rows."),
+    "not-filled": Sentence("`np.empty` holds whatever was in the memory before, and not zeros."),
+    "result-dropped": Sentence("A line works out a value, and does not store it."),
+    "misplaced-line": Sentence("A line is on the wrong side of a loop."),
+    "best-never-updated": Sentence("The best value so far is never updated."),
+    "wrong-loop": Sentence("A loop runs over the wrong thing."),
+    "brackets": Sentence("The brackets are in the wrong place."),
+    "wrong-axis": Sentence("A step works along the wrong axis."),
+    "wrong-size": Sentence("The wrong size is used."),
+    "fixed-number": Sentence("A fixed number stands where an argument is needed."),
+    "off-by-one": Sentence(
+        "A limit is wrong. `range(a, b)` and `a:b` include `a`, and leave out `b`."
+    ),
+    "wrong-operator": Sentence("An operator is wrong."),
+    "wrong-function": Sentence("The wrong function is called."),
+    "transpose": Sentence("A matrix is the wrong way round."),
+    "needs-column": Sentence("A vector is used as a row where a column is needed."),
+    "swapped": Sentence("Two things are in the wrong order."),
+    "wrong-variable": Sentence("The wrong variable is used."),
+    "wrong-number": Sentence("A number is wrong."),
+    "needs-item": Sentence("A whole sequence is used where one of its items is needed."),
+    "missing-step": Sentence("A step is missing."),
+    "extra-step": Sentence("A line does something that it should not."),
+}
+OF_PYTHON = set(list(TITLES)[: list(TITLES).index("brackets")])  # not slips in the subject
 
 # Any one of a group may have been written for another.
 _OPERATORS = "Add Sub,Mult MatMult Div Pow,Div FloorDiv,BitXor Pow,And Or,Lt LtE Gt GtE,Eq NotEq"
@@ -58,10 +58,12 @@ class Edit(NamedTuple):
 
 def edits_of(function: ast.FunctionDef, lines: list[str], axes: list[int]) -> list[Edit]:
     """Every edit to a function in a cell of these lines. Its arguments have `axes` axes."""
-    nodes = [node for statement in function.body for node in ast.walk(statement)]
+    nodes: list[Any] = [node for statement in function.body for node in ast.walk(statement)]
     arguments = {each.arg: count for each, count in zip(function.args.args, axes, strict=False)}
     stored = [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
     names = list(dict.fromkeys([*arguments, *stored]))
+    lists = [ast.unparse(node.func.value) for node in nodes if name_called(node) == "append"]
+    names += [f"{name}[-1]" for name in dict.fromkeys(lists) if name in stored]
     sizes = [f"len({name})" if count else name for name, count in arguments.items()]
     sizes += [f"len({name}[0])" for name, count in arguments.items() if count > 1]
     edits = [edit for holder in [function, *nodes] for edit in _moves(holder, lines)]
@@ -73,10 +75,14 @@ def edits_of(function: ast.FunctionDef, lines: list[str], axes: list[int]) -> li
             before = lines[first].encode()[: node.col_offset].decode()  # Python counts bytes
             new = before + code + lines[last].encode()[node.end_col_offset :].decode()
             old = " ".join(line.strip() for line in lines[first : last + 1])
-            advice = f"In line {first + 1}, write `{new.strip()}` in place of `{old}`."
+            advice = in_place_of(first + 1, new, old)
             edits.append(Edit(kind, [*lines[:first], new, *lines[last + 1 :]], advice))
-    order = list(titles())
+    order = list(TITLES)
     return sorted(edits, key=lambda edit: order.index(edit.kind))
+
+
+def in_place_of(n: int, new: str, old: str) -> str:
+    return say("In line {n}, write `{a}` in place of `{b}`.", n=n, a=new.strip(), b=old.strip())
 
 
 def _stored_whole(nodes: list[ast.AST]) -> set[ast.AST]:
@@ -94,9 +100,11 @@ def _moves(holder: Any, lines: list[str]) -> Iterator[Edit]:
 
     def moved(kind: str, line: Any, after: int, like: Any, advice: str) -> Edit:
         text = dedent("".join(lines[line.lineno - 1 : line.end_lineno])).rstrip() + "\n"
-        new = ["" if line.lineno <= n <= line.end_lineno else old for n, old in enumerate(lines, 1)]
+        gone = () if kind == "missing-step" else range(line.lineno, line.end_lineno + 1)
+        new = ["" if number in gone else old for number, old in enumerate(lines, 1)]
         new.insert(after, "\n" + indent(text, lines[like.lineno - 1][: like.col_offset]))
-        return Edit(kind, new, f"Line {line.lineno} is `{text.splitlines()[0]}`. {advice}")
+        quoted = say("Line {number} is `{code}`.", number=line.lineno, code=text.splitlines()[0])
+        return Edit(kind, new, f"{quoted} {advice}")
 
     block = holder.body if isinstance(holder, ast.stmt) and hasattr(holder, "body") else []
     for i, loop in enumerate(block):
@@ -104,13 +112,20 @@ def _moves(holder: Any, lines: list[str]) -> Iterator[Edit]:
             continue
         first, last, start, end = loop.body[0], loop.body[-1], loop.lineno, loop.end_lineno or 0
         kind = "return-in-loop" if isinstance(last, ast.Return) else "misplaced-line"
-        yield moved(kind, last, end, loop, f"Indent it only as far as line {start}.")
-        yield moved("misplaced-line", first, start - 1, loop, f"Move it above line {start}.")
+        yield moved(kind, last, end, loop, say("Indent it only as far as line {n}.", n=start))
+        yield moved(
+            "misplaced-line", first, start - 1, loop, say("Move it above line {n}.", n=start)
+        )
         for line in block[i + 1 : i + 2]:
-            yield moved("misplaced-line", line, end, first, "Indent it into the loop above it.")
+            yield moved(
+                "misplaced-line", line, end, first, say("Indent it into the loop above it.")
+            )
         for line in (line for line in block[:i] if isinstance(line, ast.Assign)):
-            advice = f"Move it into the loop, just under line {start}."
+            advice = say("Move it into the loop, just under line {n}.", n=start)
             yield moved("misplaced-line", line, first.lineno - 1, first, advice)
+        for line in (line for line in ast.walk(loop) if isinstance(line, ast.Expr)):
+            advice = say("Write it once more after the loop, indented like line {n}.", n=start)
+            yield moved("missing-step", line, end, loop, advice)
 
 
 def _replacements(node: Any, holder: Any, names: list[str], sizes: list[str]) -> Found:
@@ -139,10 +154,10 @@ def _replacements(node: Any, holder: Any, names: list[str], sizes: list[str]) ->
         case ast.Subscript(ast.Subscript()):
             yield "brackets", code.replace("][", ", ")
         case ast.Constant(int() | float() as value) if not isinstance(holder, ast.keyword):
-            yield from (("wrong-size", size) for size in sizes if value > 2)  # such as 28
-            yield from (("wrong-number", f"{n:g}") for n in (value + 1, value - 1, 0, -1, 2))
-            if not isinstance(holder, ast.BinOp):
-                yield "wrong-number", "np.inf"
+            for size in sizes if value > 2 else ():  # such as 28
+                yield "fixed-number" if size.isidentifier() else "wrong-size", size
+            more = () if isinstance(holder, ast.BinOp) else (0, 1, "np.inf")  # never `i - 0`
+            yield from (("wrong-number", f"{n}") for n in (value + 1, value - 1 or 2, -1, 2, *more))
         case ast.Name(name) if name not in ("np", "math"):
             yield from (("wrong-variable", other) for other in names if other != name)
     if isinstance(holder, ast.Slice) or name_called(holder) == "range":
@@ -156,15 +171,22 @@ def _replacements(node: Any, holder: Any, names: list[str], sizes: list[str]) ->
             yield "wrong-loop", f"zip{code}"
     elif isinstance(node, ast.Name | ast.Call | ast.BinOp | ast.UnaryOp | ast.Subscript):
         bare, code = code, f"({code})" if isinstance(node, ast.BinOp) else code
-        if isinstance(getattr(holder, "op", 0), ast.MatMult) or name_called(holder) in (
-            "dot",
-            "cov",
-        ):
+        is_product = isinstance(getattr(holder, "op", 0), ast.MatMult)
+        if is_product or name_called(holder) in ("dot", "matmul", "cov"):
             yield "transpose", f"{code}.T"
         elif isinstance(holder, ast.BinOp):
             yield "needs-column", f"{code}[:, None]"
+        if re.search("zeros|empty", code):  # a step on zeros would pass only by making floats
+            return
         if isinstance(holder, ast.Assign | ast.Return) or name_called(holder) == "sqrt":
-            yield from (("missing-step", f"{f}({bare})") for f in ("np.sum", "np.mean", "int"))
+            steps = ("np.sum", "np.mean", "int", "np.sqrt")
+            yield from (("missing-step", f"{step}({bare})") for step in steps)
+            yield from (("missing-step", f"{code} / {size}") for size in sizes if "(" in size)
+        if isinstance(holder, ast.Assign | ast.AugAssign) or name_called(holder) == "sum":
+            yield "missing-step", f"{code} ** 2"
+        if isinstance(holder, ast.Compare) or node is getattr(holder, "slice", None):
+            arrays = [size[4:-1] for size in sizes if "(" in size and "[" not in size]
+            yield from (("missing-step", f"{array}[{bare}]") for array in arrays)
         if isinstance(holder, ast.BinOp | ast.Assign | ast.Return) or "nonzero" in code:
             yield from (("needs-item", f"{code}[{index}]") for index in (0, -1))
 
@@ -198,7 +220,7 @@ def _of_arithmetic(node: ast.BinOp) -> Found:
         yield "brackets", _with(left, args=[ast.BinOp(left.args[0], op, right), *left.args[1:]])
     if isinstance(op, ast.Sub | ast.Div | ast.FloorDiv | ast.MatMult):
         yield "swapped", _with(node, left=right, right=left)
-    yield "extra-step", ast.unparse(left)
+    yield from (("extra-step", ast.unparse(side)) for side in (left, right))
 
 
 def _of_call(node: ast.Call) -> Found:
@@ -212,10 +234,8 @@ def _of_call(node: ast.Call) -> Found:
         named = [keyword for keyword in node.keywords if keyword.arg != "axis"]
         by_place = name != "repeat" and bool(args) and isinstance(args[-1], ast.Constant)
         for axis in ([], *([ast.keyword("axis", ast.Constant(n))] for n in (1, 0, 2))):
-            yield (
-                "wrong-axis",
-                _with(node, args=args[: len(args) - by_place], keywords=axis + named),
-            )
+            kept = args[: len(args) - by_place]
+            yield "wrong-axis", _with(node, args=kept, keywords=axis + named)
     for i in range(len(args) - 1):
         yield "swapped", _with(node, args=[*args[:i], args[i + 1], args[i], *args[i + 2 :]])
     if name not in ("len", "range") and (len(args) == 1 or (name == "round" and args)):

@@ -2,10 +2,12 @@
 
 import ast
 import builtins
+import re
 from typing import Any
 
 import numpy as np
 
+from labkit._engine.language import Sentence, say
 from labkit.checker.comparing import is_ragged
 from labkit.checker.diagnosis.evidence import Finding, finding, plainest_failure
 from labkit.checker.diagnosis.facts import Line, lines_of
@@ -13,7 +15,7 @@ from labkit.checker.registry import exercises_before
 from labkit.checker.source import name_called
 from labkit.checker.trial import Trial
 
-Rule = tuple[str, str, str]  # the mistake's name, its title, and the details
+Rule = tuple[str, ...]  # the mistake's name, its first sentence, and those that follow
 
 
 def plainest_error(trial: Trial) -> Finding | None:
@@ -22,8 +24,9 @@ def plainest_error(trial: Trial) -> Finding | None:
         return None
     lines = lines_of(trial.function, failure)
     rule = lines and (_wrong_call(trial, lines) or _broken_rule(error, lines[-1]))
-    title = f"Your function stops with an error ({type(error).__name__})."
-    return finding(*(rule or ("error", title, "")), failure)
+    plain = Sentence("Your function stops with an error ({type}).", type=type(error).__name__)
+    name, text, *more = rule or ("error", plain)
+    return finding(name, text, failure, *more)
 
 
 def _wrong_call(trial: Trial, lines: list[Line]) -> Rule | None:
@@ -31,47 +34,70 @@ def _wrong_call(trial: Trial, lines: list[Line]) -> Rule | None:
     earlier = {each.name for each in exercises_before(trial.exercise)} - set(lines[0].variables)
     if not lines[1:] or lines[1].function not in earlier:
         return None
-    title = "The error arises inside an earlier function, which passes its own check."
-    return "wrong-call", title, f"Look at the values that line {lines[0].number} passes on."
+    text = Sentence("The error arises inside an earlier function, which passes its own check.")
+    return "wrong-call", text, say("Look at the values that line {n} passes on.", n=lines[0].number)
 
 
 def _broken_rule(error: BaseException, line: Line) -> Rule | None:
     node = line.node
     if isinstance(error, NotImplementedError) and isinstance(node, ast.Raise):
-        title = "Your code reaches the line `raise NotImplementedError`."
-        return "leftover-raise", title, "Delete that line."
+        text = Sentence("Your code reaches the line `raise NotImplementedError`. Delete that line.")
+        return "leftover-raise", text
     if isinstance(error, NameError) and isinstance(node, ast.Name):
         return _no_value(node.id, error, line)
     if isinstance(error, TypeError) and isinstance(getattr(node, "op", None), ast.BitXor):
-        return "caret-for-power", "`^` is not a power in Python.", "A square is `x ** 2`."
+        return "caret-for-power", Sentence("`^` is not a power in Python. A square is `x ** 2`.")
     if "truth value of an" in str(error):
-        details = (
-            "`if`, `while`, `and`, `or`, `max` and `min` compare single values. For arrays there "
-            "are `np.array_equal`, `.any()`, `.all()`, `&`, `np.maximum` and `.max()`."
+        return "array-as-condition", Sentence(
+            "Python needs one True or False, and gets an array. `if`, `while`, `and`, `or`, `max` "
+            "and `min` compare single values. For arrays there are `np.array_equal`, `.any()`, "
+            "`.all()`, `&`, `np.maximum` and `.max()`."
         )
-        return "array-as-condition", "Python needs one True or False, and gets an array.", details
+    if "'tuple' object does not support item" in str(error):
+        return "tuple-changed", Sentence("A tuple's items cannot be replaced. Make a new tuple.")
+    if isinstance(node, ast.Subscript) and re.search("out of (bounds|range)", str(error)):
+        text = Sentence("An index is out of range. Among n items, the last index is n − 1.")
+        return "index-out-of-range", text, *_origins(line, node.slice)
     sizes = list(line.operands.values())
     is_new_array = name_called(node) in ("zeros", "ones", "empty") and len(node.args) > 1
     if is_new_array and len(sizes) and all(isinstance(size, int | np.integer) for size in sizes):
-        title = "A shape needs its own pair of brackets."
-        return "shape-not-a-tuple", title, "Write `np.zeros((a, b))`, not `np.zeros(a, b)`."
+        remedy = say("Write `np.zeros((a, b))`, not `np.zeros(a, b)`.")
+        return "shape-not-a-tuple", Sentence("A shape needs its own pair of brackets."), remedy
     rules = (_wrong_type(error, line, code, value) for code, value in line.operands.items())
-    return next(filter(None, rules), None)
+    return next(filter(None, rules), None) or _no_attribute(error, line)
+
+
+def _origins(line: Line, part: ast.AST) -> list[str]:
+    names = dict.fromkeys(getattr(node, "id", "") for node in ast.walk(part))
+    return [line.origins[name] for name in names if name in line.origins]
+
+
+def _no_attribute(error: BaseException, line: Line) -> Rule | None:
+    if not isinstance(error, AttributeError) or not isinstance(node := line.node, ast.Attribute):
+        return None
+    text = Sentence("`{code}` has nothing that is called `{name}`.")
+    if isinstance(error.obj, np.ndarray) and hasattr(list, node.attr):
+        text = Sentence("`{code}` is a NumPy array, but `.{name}` belongs to lists.")
+    elif isinstance(error.obj, list | tuple) and hasattr(np.ndarray, node.attr):
+        text = Sentence("`{code}` is not a NumPy array, but `.{name}` belongs to arrays.")
+    said = [say(text, code=ast.unparse(node.value), name=node.attr), *_origins(line, node.value)]
+    return "no-attribute", Sentence("The name after a dot is not known there."), *said
 
 
 def _no_value(name: str, error: NameError, line: Line) -> Rule:
     if isinstance(error, UnboundLocalError):
-        details = f"On this input, no line has given `{name}` a value yet."
+        why = say("On this input, no line has given `{name}` a value yet.", name=name)
         if callable(line.notebook.get(name, getattr(builtins, name, None))):
-            details = f"Your variable `{name}` hides the function `{name}`. Rename the variable."
-        return "variable-not-set", "A variable is read before it has a value.", details
+            why = say("Your variable `{f}` hides the function `{f}`. Rename the variable.", f=name)
+        return "variable-not-set", Sentence("A variable is read before it has a value."), why
     if name in ("np", "numpy", "math", "random", "Counter"):
         imports = {"np": "import numpy as np", "Counter": "from collections import Counter"}
-        details = f"Write `{imports.get(name, f'import {name}')}` above your function."
-        return "missing-import", "An import is missing.", details
+        text = say("Write `{code}` above your function.", code=imports.get(name, f"import {name}"))
+        return "missing-import", Sentence("An import is missing."), text
     names = ", ".join(f"`{other}`" for other in line.variables if other.isidentifier())
-    details = f"At that line, your function has {names}. Use one of them, or define `{name}` first."
-    return "undefined-name", "A name is not defined.", details
+    known = say("At that line, your function has {names}.", names=names)
+    remedy = say("Use one of them, or define `{name}` first.", name=name)
+    return "undefined-name", Sentence("A name is not defined."), known, remedy
 
 
 def _wrong_type(error: BaseException, line: Line, code: str, value: Any) -> Rule | None:
@@ -80,21 +106,24 @@ def _wrong_type(error: BaseException, line: Line, code: str, value: Any) -> Rule
     is_indexed = isinstance(node, ast.Subscript) and ast.unparse(node.value) == code
     is_arithmetic = isinstance(node, ast.BinOp | ast.UnaryOp | ast.AugAssign)
     if isinstance(node, ast.Call) and ast.unparse(node.func) == code:
-        details = f"`{code}` is a value. An index takes square brackets, and a product needs `*`."
+        why = Sentence("`{f}` is a value. An index takes square brackets, and a product needs `*`.")
         if hasattr(builtins, code) or code.endswith("random.seed"):
-            details = (
-                f"A line `{code} = ...` has stored a value under that name. Give the value another "
+            why = Sentence(
+                "A line `{f} = ...` has stored a value under that name. Give the value another "
                 "name. If that line is outside your function, restart the kernel too."
             )
-        return "value-called", "Round brackets follow something that is not a function.", details
-    if callable(value) and (is_indexed or is_arithmetic or isinstance(node, ast.Attribute)):
-        details = f"`{code}` is a function. To call it, put round brackets after it."
-        return "method-not-called", "A function is named but not called.", details
+        text = Sentence("Round brackets follow something that is not a function.")
+        return "value-called", text, say(why, f=code)
+    is_used = is_indexed or is_arithmetic or isinstance(node, ast.Attribute)
+    if callable(value) and (is_used or f"'{type(value).__name__}'" in str(error)):
+        how = say("`{code}` is a function. To call it, put round brackets after it.", code=code)
+        return "method-not-called", Sentence("A function is named but not called."), how
     is_index = isinstance(node, ast.Subscript) and not is_indexed and "integer" in str(error)
     if isinstance(value, float) and (is_index or "interpreted as an integer" in str(error)):
-        details = f"`{code}` is of type float, and Python refuses even 3.0 there."
-        return "float-for-integer", "A size or an index must be an integer.", details
+        fact = say("`{code}` is of type float, and Python refuses even 3.0 there.", code=code)
+        text = Sentence("A size or an index must be an integer.")
+        return "float-for-integer", text, fact, *_origins(line, ast.parse(code))
     if is_arithmetic and is_ragged(value):
-        details = f"The items of `{code}` differ in shape. Take one item, or loop over the items."
-        return "list-of-arrays", "Arithmetic does not work on a whole list of arrays.", details
+        how = say("The items of `{x}` differ in shape. Take one, or loop over the items.", x=code)
+        return "list-of-arrays", Sentence("Arithmetic does not work on a list of arrays."), how
     return None

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from labkit._engine.language import say
 from labkit.checker.comparing import parts
 from labkit.checker.declaration import Case, Function, Mistake
 from labkit.checker.trial import Attempt, Trial
@@ -19,9 +20,10 @@ class Finding(NamedTuple):
     is_open: bool = False  # no cause was found, so the function's variables may help
 
 
-def finding(name: str, title: str, details: str, failure: Attempt | None) -> Finding:
-    """`title` is the same for every student, so it can stand in a class summary."""
-    return Finding(Mistake(name, f"{title} {details}".strip(), title=title), failure)
+def finding(kind: str, text: str, failure: Attempt | None, *more: str, **values: Any) -> Finding:
+    """Says `text` with `values`, then `more`. A class summary shows its first English sentence."""
+    title = (text.format(**values) if values else text).partition(". ")[0].rstrip(".") + "."
+    return Finding(Mistake(kind, " ".join([say(text, **values), *more]), title=title), failure)
 
 
 def result_of(function: Function, case: Case) -> Any:

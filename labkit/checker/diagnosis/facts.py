@@ -2,24 +2,28 @@
 
 import ast
 import inspect
+import re
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from linecache import getline
 from types import FrameType, ModuleType
 from typing import Any
 
 import numpy as np
 
+from labkit._engine.language import Sentence, say
 from labkit.checker.declaration import Function
 from labkit.checker.rendering import as_text
-from labkit.checker.safe_call import run
+from labkit.checker.safe_call import quoted_line, run
 from labkit.checker.source import tree_of_file
 from labkit.checker.trial import Attempt
 
 LONGEST_VALUE = 60  # characters: a longer value is told by its shape or its length
+_CONSTANT = r"[\W\d]*|True|False|None|np\.\w+"  # such code needs no words
 
 
 @dataclass
@@ -34,22 +38,32 @@ class Line:
     node: Any = None  # the part of the line that failed, if Python has the source
     operands: dict[str, Any] = field(default_factory=dict)  # what that part worked on, by its code
     facts: list[str] = field(default_factory=list)
+    origins: dict[str, str] = field(default_factory=dict)  # for a name that only one line sets
 
 
 def describe(code: str, value: Any, brief: bool = False) -> str:
     """One or more sentences that say what `code` held. A short value is given too."""
     text = " ".join(as_text(value).removesuffix("  (uint8)").split())
     text, kind = text + "0" * text.endswith("."), type(value).__name__  # 3.0 for NumPy's 3.
-    end = "." if brief or len(text) > LONGEST_VALUE else f": {text}"
-    if value is None or callable(value):
-        return f"`{code}` is None." if value is None else f"`{code}` is a function."
+    is_long = brief or len(text) > LONGEST_VALUE
+    if value is None:
+        return say("`{code}` is None.", code=code)
+    if callable(value):
+        return say("`{code}` is a function.", code=code)
     if isinstance(value, np.ndarray):
-        return f"`{code}` is an array of {value.dtype} with shape {value.shape}{end}"
-    if isinstance(value, list | tuple):
+        form = Sentence("`{code}` is an array of {type} with shape {shape}")
+        fact = say(form, code=code, type=value.dtype, shape=value.shape)
+    elif isinstance(value, list | tuple):
+        fact = say("`{code}` is a tuple of length {n}", code=code, n=len(value))
+        if isinstance(value, list):
+            fact = say("`{code}` is a list of length {n}", code=code, n=len(value))
         if value and not np.isscalar(value[0]) and code.count("[0]") < 2:
-            end = ". " + describe(f"{code}[0]", value[0], brief)
-        return f"`{code}` is a {kind} of length {len(value)}{end}"
-    return f"`{code}` is of type {kind}." if end == "." else f"`{code}` is {text} ({kind})."
+            return f"{fact}. " + describe(f"{code}[0]", value[0], brief)
+    elif is_long:
+        return say("`{code}` is of type {type}.", code=code, type=kind)
+    else:
+        return say("`{code}` is {value} ({type}).", code=code, value=text, type=kind)
+    return f"{fact}." if is_long else say("{fact}: {value}", fact=fact, value=text)
 
 
 def facts_of(function: Function, failure: Attempt) -> str:
@@ -58,7 +72,7 @@ def facts_of(function: Function, failure: Attempt) -> str:
         return _variables_at_the_end(function, failure)
     said = []
     for line in lines_of(function, failure):
-        said += [f"{line.function}, line {line.number}:  {line.text}"]
+        said += [quoted_line(line.function, line.number, line.text)]
         said += [f"    {fact}" for fact in line.facts]
     return "\n".join([*said, traceback.format_exception_only(error)[-1].strip()[:500]])
 
@@ -101,11 +115,8 @@ def _variables_at_the_end(function: Function, failure: Attempt) -> str:
         for name, value in (frames[0].f_locals.items() if code and frames else ())
         if name not in (*code.co_varnames[: code.co_argcount], "_") and is_data(value)  # type: ignore
     ]
-    return (
-        "\n".join(["On the input below, your variables end as follows:", *facts[:10]])
-        if facts
-        else ""
-    )
+    heading = say("On the input below, your variables end as follows:")
+    return "\n".join([heading, *facts[:10]]) if facts else ""
 
 
 def _traced(function: Function, failure: Attempt, trace: Any) -> BaseException | None:
@@ -127,6 +138,12 @@ def _add_facts(line: Line, place: traceback.FrameSummary) -> None:
     ]
     statement = [node for node in around if isinstance(node, ast.stmt)][-1]
     line.node = around[-1]
+    stored = [n for n in ast.walk(around[0]) if type(n) is ast.Name and type(n.ctx) is ast.Store]
+    text = Sentence("`{name}` gets its value in line {n}: `{code}`.")
+    for node in stored:
+        if sum(other.id == node.id for other in stored) == 1 and node.lineno < line.number:
+            code = getline(place.filename, node.lineno).strip()
+            line.origins[node.id] = say(text, name=node.id, n=node.lineno, code=code)
     heads = [part for part in ast.iter_child_nodes(statement) if isinstance(part, ast.expr)]
     names = [n for head in heads for n in ast.walk(head) if isinstance(n, ast.Name)]
     assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
@@ -147,7 +164,7 @@ def _add_facts(line: Line, place: traceback.FrameSummary) -> None:
                 continue
             if fact == describe(code, eval(code, scope)):  # `items.pop()` gives another value
                 line.operands[code] = value
-                if is_data(value) and any(map(str.isalpha, code)):  # `2` needs no words
+                if is_data(value) and not re.fullmatch(_CONSTANT, code):
                     facts.setdefault(code, fact)
     line.facts = list(facts.values())
 

@@ -1,22 +1,27 @@
-"""Finding a slip by mending it: an edit to a copy of the student's code that passes every case."""
+"""Finding a slip by mending it: edits to a copy of the student's code that pass every case."""
 
 import ast
 import inspect
 import linecache
 from collections.abc import Container
+from functools import lru_cache
 from textwrap import dedent
+from typing import Any
 
 import numpy as np
 
-from labkit.checker.comparing import is_ragged, is_right
-from labkit.checker.diagnosis.edits import OF_PYTHON, edits_of, titles
-from labkit.checker.diagnosis.evidence import Finding, finding, result_of
+from labkit._engine.language import Sentence, say
+from labkit.checker.comparing import is_ragged, is_right, parts, shapes
+from labkit.checker.declaration import Function
+from labkit.checker.diagnosis.edits import TITLES, Edit, edits_of, in_place_of
+from labkit.checker.diagnosis.evidence import Finding, finding, numbers_in, result_of
 from labkit.checker.diagnosis.rewriting import code_of, define
 from labkit.checker.source import definition_of
 from labkit.checker.stand_ins import names_used
 from labkit.checker.trial import Trial
 
 MOST_WORK = 100_000  # syntax nodes compiled in one search: a count, so that it is repeatable
+MOST_EDITS, PATHS_KEPT = 3, 3  # in the search for several edits
 
 # Code with these names is never edited. An edit could do harm with the first ones; given NaN, the
 # last ones print past Python or never end.
@@ -24,39 +29,83 @@ _NEVER_EDITED = {"os", "shutil", "subprocess", "Path", "open", "exec", "eval", "
 _NEVER_EDITED |= {"polyfit", "lstsq", "svd", "pinv"}
 
 
-def slip_of_python(trial: Trial) -> Finding | None:
-    """A slip such as `return` inside a loop. No mistake in the subject would explain it."""
-    return _mend(trial, OF_PYTHON)
+def one_edit(trial: Trial, kinds: Container[str]) -> Finding | None:
+    if not (code := _editable(trial)):
+        return None
+    for edit in [edit for edit in code.first_edits if edit.kind in kinds][: code.tries]:
+        if code.passes(edit.lines):
+            proof = say("With that change, every case passes.")
+            return finding(edit.kind, TITLES[edit.kind], trial.failures[0], edit.advice, proof)
+    return None
 
 
-def one_edit(trial: Trial) -> Finding | None:
-    return _mend(trial, titles().keys() - OF_PYTHON)
+def several_edits(trial: Trial, kinds: Container[str] = TITLES) -> Finding | None:
+    """Follows the edits that bring the results nearest to the right ones, until all cases pass."""
+    if not (code := _editable(trial)):
+        return None
+    cell, tries = code.cell, code.tries
+    versions, guides = [cell], trial.failures[:: len(trial.failures) // 3 + 1]
+    for _ in range(MOST_EDITS):
+        by_distance: dict[float, list[str]] = {}  # one version for each effect
+        edits = [edit for lines in versions for edit in code.edits(lines) if edit.kind in kinds]
+        edits = [edit for edit in edits if len(edit.lines) == len(cell)]  # no line moves
+        for edit in edits[:tries]:
+            function = code.function(edit.lines)
+            distance = sum(_distance(result_of(function, a.case), a.expected) for a in guides)
+            by_distance.setdefault(round(distance, 6), edit.lines)
+        tries = max(0, tries - len(edits))
+        versions = [by_distance[distance] for distance in sorted(by_distance)[:PATHS_KEPT]]
+        for lines in filter(code.passes, versions):
+            changed = [i for i, line in enumerate(lines) if line != cell[i]]
+            if not any(code.passes([*lines[:i], cell[i], *lines[i + 1 :]]) for i in changed):
+                said = [in_place_of(i + 1, lines[i], cell[i]) for i in changed]
+                text = Sentence("Small changes make your function pass every case.")
+                return finding("several-slips", text, trial.failures[0], *said)
+    return None
 
 
-def _mend(trial: Trial, kinds: Container[str]) -> Finding | None:
+def _distance(value: Any, expected: Any) -> float:
+    """From 0 for the right result to 1. It is 2 for one of another shape, and 3 for none."""
+    if shapes(value, expected) != shapes(expected, expected):
+        return 3 if value is None else 2
+    a, b = numbers_in(tuple(parts(value, expected) or ())), numbers_in(expected)
+    return float(np.nan_to_num(abs(a - b) / (abs(a) + abs(b) + 1e-9), nan=1).mean())
+
+
+class _Code:
+    """A student's function, and versions of it. A version is the lines of the whole cell."""
+
+    def __init__(self, trial: Trial, tree: ast.FunctionDef) -> None:
+        self.trial, self.original, self.start = trial, inspect.unwrap(trial.function), tree.lineno
+        self.cell = linecache.getlines(self.original.__code__.co_filename)[: tree.end_lineno]
+        self.axes = [1 if is_ragged(each) else np.ndim(each) for each in trial.exercise.cases[0]]
+        self.tries = MOST_WORK // len(list(ast.walk(tree)))
+        self.first_edits = edits_of(tree, self.cell, self.axes)
+
+    def edits(self, lines: list[str]) -> list[Edit]:
+        tree: Any = ast.parse("\n" * (self.start - 1) + "".join(lines[self.start - 1 :]))
+        return self.first_edits if lines is self.cell else edits_of(tree.body[0], lines, self.axes)
+
+    def function(self, lines: list[str]) -> Function:
+        try:
+            code = code_of(dedent("".join(lines[self.start - 1 :])))
+        except SyntaxError:  # such as `break` moved out of its loop
+            return lambda *_: None
+        return define(code, self.original, self.original.__globals__)
+
+    def passes(self, lines: list[str]) -> bool:
+        edited, exercise = self.function(lines), self.trial.exercise
+        attempts = sorted(self.trial.attempts, key=lambda attempt: attempt.right)
+        return all(is_right(exercise, result_of(edited, a.case), a.number) for a in attempts)
+
+
+@lru_cache(maxsize=1)  # several steps in a row ask for it
+def _editable(trial: Trial) -> _Code | None:
     function, tree = inspect.unwrap(trial.function), definition_of(trial.function)
     if trial.exercise.many_answers or not tree or function.__closure__:
         return None
-    nodes = list(ast.walk(tree))
-    if _NEVER_EDITED & {*names_used(function), *(getattr(node, "attr", "") for node in nodes)}:
+    if _NEVER_EDITED & {*names_used(function), *(getattr(n, "attr", "") for n in ast.walk(tree))}:
         return None
-    cell = linecache.getlines(function.__code__.co_filename)[: tree.end_lineno]
-    attempts = sorted(trial.attempts, key=lambda attempt: attempt.right)
-
-    def passes(lines: list[str]) -> bool:
-        try:
-            code = code_of(dedent("".join(lines[tree.lineno - 1 :])))
-        except SyntaxError:  # such as `break` moved out of its loop
-            return False
-        edited = define(code, function, function.__globals__)
-        return all(is_right(trial.exercise, result_of(edited, a.case), a.number) for a in attempts)
-
-    if passes(cell):  # the fault is in a decorator, or comes and goes: an edit would prove nothing
-        return None
-    axes = [1 if is_ragged(each) else np.ndim(each) for each in trial.exercise.cases[0]]
-    edits = [edit for edit in edits_of(tree, cell, axes) if edit.kind in kinds]
-    for edit in edits[: MOST_WORK // len(nodes)]:
-        if passes(edit.lines):
-            details = f"{edit.advice} With that change, every case passes."
-            return finding(edit.kind, titles()[edit.kind], details, attempts[0])
-    return None
+    code = _Code(trial, tree)
+    # If it passes, the fault is in a decorator, or comes and goes: an edit would prove nothing.
+    return None if code.passes(code.cell) else code

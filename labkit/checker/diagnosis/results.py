@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from labkit._engine import Array
+from labkit._engine.language import Sentence, say
 from labkit.checker.comparing import close, parts, same, shapes
 from labkit.checker.diagnosis.evidence import (
     Finding,
@@ -31,31 +32,34 @@ def related_result(trial: Trial) -> Finding | None:
     for name, change, sentence in _changes(wrong) if len(theirs) == len(ours) else ():
         pairs = (change(found, right) for found, right in zip(theirs, ours, strict=True))
         if all(a.shape == b.shape and close(a, b, trial.exercise.tolerance) for a, b in pairs):
-            return finding(name, sentence, "", wrong[0])._replace(is_open=True)
+            return finding(name, sentence, wrong[0])._replace(is_open=True)
     return None
 
 
 def _changes(wrong: list[Attempt]) -> Iterator[tuple[str, Callable[..., tuple[Array, Array]], str]]:
     """A name, what makes (the student's result, the right one) equal, and a sentence."""
-    yield "transposed", lambda a, b: (a, b.T), "Your result is the right one, transposed."
-    yield "wrong-sign", lambda a, b: (a, -b), "Your result has the opposite sign."
-    yield "squared", lambda a, b: (a, b**2), "Your result is the square of the right one."
-    yield "extra-root", lambda a, b: (a, b**0.5), "Your result is the square root of the right one."
-    yield "complement", lambda a, b: (a, 1 - b), "Your result is 1 minus the right one."
-    yield "rounded", lambda a, b: (a, np.trunc(b)), "Your result has lost its fractions."
-    yield "rounded", lambda a, b: (a, np.rint(b)), "Your result is rounded to whole numbers."
-    sentence = "Your result has the right values, but not the right shape."
+    yield "transposed", lambda a, b: (a, b.T), Sentence("Your result is the right one, transposed.")
+    yield "wrong-sign", lambda a, b: (a, -b), Sentence("Your result has the opposite sign.")
+    sentence = Sentence("Your result is the square of the right one.")
+    yield "squared", lambda a, b: (a, b**2), sentence
+    sentence = Sentence("Your result is the square root of the right one.")
+    yield "extra-root", lambda a, b: (a, b**0.5), sentence
+    yield "complement", lambda a, b: (a, 1 - b), Sentence("Your result is 1 minus the right one.")
+    yield "rounded", lambda a, b: (a, np.trunc(b)), Sentence("Your result has lost its fractions.")
+    sentence = Sentence("Your result is rounded to whole numbers.")
+    yield "rounded", lambda a, b: (a, np.rint(b)), sentence
+    sentence = Sentence("Your result has the right values, but not the right shape.")
     yield "wrong-shape", lambda a, b: (a.ravel(), b.ravel()), sentence
-    sentence = "Your result has the right values, but in the wrong places."
+    sentence = Sentence("Your result has the right values, but in the wrong places.")
     yield "wrong-order", lambda a, b: (np.sort(a, None), np.sort(b, None)), sentence
     found, right = numbers_in(wrong[-1].outcome.value), numbers_in(wrong[-1].expected)
     # A number that is fitted to one result needs two more to confirm it.
     if len(wrong) > 2 and found.shape == right.shape and 0 < np.abs(found * right).sum() < np.inf:
         at = np.abs(right).argmax()
         factor, offset = found[at] / right[at], found[at] - right[at]
-        sentence = f"Your result is the right one multiplied by {factor:.4g}."
+        sentence = Sentence("Your result is the right one multiplied by {n:.4g}.", n=factor)
         yield "constant-factor", lambda a, b: (a, b * factor), sentence
-        sentence = f"Your result is the right one with {offset:.4g} added."
+        sentence = Sentence("Your result is the right one with {n:.4g} added.", n=offset)
         yield "constant-offset", lambda a, b: (a, b + offset), sentence
 
 
@@ -64,30 +68,32 @@ def difference(trial: Trial, failure: Attempt) -> Finding:
     exercise, value, expected = trial.exercise, failure.outcome.value, failure.expected
     theirs, ours = parts(value, expected), parts(expected, expected) or []
     if value is None:
-        details = "Every way through it must reach a `return`. `print` only shows a value."
-        return finding("no-return", "Your function returns nothing.", details, failure)
-    name, title, said = "wrong-values", "Your result has the wrong values.", []
+        details = say("Every way through it must reach a `return`. `print` only shows a value.")
+        return finding("no-return", Sentence("Your function returns nothing."), failure, details)
+    name, title, said = "wrong-values", Sentence("Your result has the wrong values."), []
     differs = shapes(value, expected) != shapes(expected, expected)
     if theirs is None or (differs and isinstance(value, tuple) != isinstance(expected, tuple)):
-        name, title = "wrong-form", "Your result does not have the form that is asked for."
-        said = [describe("yours", value, brief=True), describe("expected", expected, brief=True)]
+        name = "wrong-form"
+        title = Sentence("Your result does not have the form that is asked for.")
+        said = [describe(say("yours"), value, True), describe(say("expected"), expected, True)]
     elif differs:
-        name, title = "wrong-shape", "Your result has the wrong shape."
+        name, title = "wrong-shape", Sentence("Your result has the wrong shape.")
         i = next(i for i, part in enumerate(ours) if part.shape != theirs[i].shape)
-        said = [f"Look at part {i + 1} of its {len(ours)} parts."] if ours[1:] else []
-        said.append(f"It should have shape {ours[i].shape}, but has shape {theirs[i].shape}.")
+        said = [say("Look at part {i} of its {n} parts.", i=i + 1, n=len(ours))] if ours[1:] else []
+        text = Sentence("It should have shape {right}, but has shape {found}.")
+        said.append(say(text, right=ours[i].shape, found=theirs[i].shape))
         if not ours[i].ndim or not theirs[i].ndim:
-            said.append("The shape () means a single number.")
+            said.append(say("The shape () means a single number."))
     elif not np.isfinite(numbers_in(value)).all():
-        name, title = "not-finite", "Your result contains NaN or infinity."
-        said = ["They come from steps such as a division by 0, or the logarithm of 0."]
+        name, title = "not-finite", Sentence("Your result contains NaN or infinity.")
+        said = [say("They come from steps such as a division by 0, or the logarithm of 0.")]
     elif all(same(exercise, a.outcome.value, value) for a in trial.attempts):
-        said = ["It is the same for every input."]
+        said = [say("It is the same for every input.")]
     elif ours[1:] and not exercise.normalize and not same(exercise, value, expected):
         i = next(i for i, part in enumerate(ours) if not close(theirs[i], part, exercise.tolerance))
-        said = [f"Look at part {i + 1} of its {len(ours)} parts."]
-    said += [*_about_the_code(trial), f"For help, run `hint({exercise.name})`."]
-    return finding(name, title, " ".join(said), failure)._replace(is_open=True)
+        said = [say("Look at part {i} of its {n} parts.", i=i + 1, n=len(ours))]
+    said += [*_about_the_code(trial), say("For help, run `hint({name})`.", name=exercise.name)]
+    return finding(name, title, failure, *said)._replace(is_open=True)
 
 
 def _about_the_code(trial: Trial) -> Iterator[str]:
@@ -99,9 +105,9 @@ def _about_the_code(trial: Trial) -> Iterator[str]:
     counters = {getattr(node, "id", "") for loop in loops for node in ast.walk(loop.target)}
     for name in (argument.arg for argument in tree.args.args):
         if name not in used:
-            yield f"Your function never uses its argument `{name}`."
+            yield say("Your function never uses its argument `{name}`.", name=name)
         elif name in counters:
-            yield f"A loop's variable is called `{name}`, and hides the argument of that name."
+            yield say("A loop's variable `{name}` hides the argument of that name.", name=name)
     for name, value in names_used(trial.function).items():
         if name in used and value is not None and is_data(value):
-            yield f"Your function reads `{name}` from outside: it is not one of the arguments."
+            yield say("Your code reads `{name}` from outside: it is not an argument.", name=name)
