@@ -1,7 +1,7 @@
 """What students get: a zip file with some notebooks, all that runs them, and nothing assessed.
 
-Every handout has the same code and the checks of every notebook. So one can be unpacked or
-installed over another, and the notebooks of both go on working.
+Every handout has the same code, and the checks of all earlier lessons. So it can be unpacked or
+installed over an earlier handout, and the notebooks of both go on working.
 """
 
 import hashlib
@@ -18,6 +18,7 @@ import nbformat
 import labkit
 from labkit._engine.language import current_language, say
 from labkit._engine.paths import COURSE, DATA, SOURCES
+from labkit.checker.registry import all_exercises, coursework_among
 from labkit_tools.editions import as_file, edition
 from labkit_tools.fingerprint import fingerprint
 from labkit_tools.install_cell import with_install_cell
@@ -44,9 +45,7 @@ def write_handout(selection: Selection, output: Path, install_from: str | None =
     notebooks = {source.stem: _notebook(source, selection) for source in sources}
     place = f"notebooks/{HANDED_OUT.name}/{current_language()}"
     files = {f"{place}/{name}.json": each for name, each in notebooks.items()}
-    files |= {
-        f"notebooks/source/{name}": each for name, each in exercise_files_for_students().items()
-    }
+    files |= {f"notebooks/source/{name}": each for name, each in _checks(selection).items()}
     files |= {name: path.read_bytes() for name, path in _copied_files()}
     files["README.md"] = render("handout_readme.md.j2")
     files["pyproject.toml"] = _pyproject(files)
@@ -90,6 +89,22 @@ def _mark_homework(texts: list[nbformat.NotebookNode], section: int) -> None:
     else:
         at_top = say("This notebook is **homework**.")
     texts[0].source = texts[0].source.replace("\n\n", f"\n\n> {at_top}\n\n", 1)
+
+
+def _checks(selection: Selection) -> dict[str, bytes]:
+    """A lesson's checks hold its model answers, so those of later lessons are left out."""
+    chosen, reports = (
+        {path.stem[:2] for path in selection.sources},
+        coursework_among(all_exercises()),
+    )
+    needed = {
+        n for each in all_exercises().values() if each.lesson in chosen for n in each.builds_on
+    }
+    last = max((chosen - reports) | needed, default="")
+    files = exercise_files_for_students().items()
+    return {
+        name: each for name, each in files if (n := Path(name).name[:2]) <= last or n in reports
+    }
 
 
 def _copied_files() -> Iterator[tuple[str, Path]]:

@@ -182,6 +182,7 @@ def test_a_corrected_notebook_of_the_same_name_gets_a_row_of_its_own(tmp_path, c
         ("ada.ipynb (2)", "1"),
     ]
     assert "another version from this student: ada.ipynb" in rows["ada.ipynb (2)"]["notes"]
+    assert "1 of 13" in page(tmp_path, "ada-v2")
     assert add(tmp_path, "in") == 1 and "already" in capsys.readouterr().err
 
 

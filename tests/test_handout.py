@@ -55,6 +55,7 @@ def test_a_lab_holds_its_notebooks_and_no_dead_link(lab1):
     targets = set(re.findall(r"\]\((?!http)([^)]*)\)", "\n".join(texts)))
     assert targets and targets <= {f"{name}.ipynb" for name in notebooks}
     assert set(re.findall(r"\]\((?!http)([^)]*)\)", lab1["README.md"].decode())) <= set(lab1)
+    assert not [name for name in lab1 if re.search("/0[5-8]_", name)]  # later lessons' answers
     text = "\n".join(cell.source for cell in notebooks["03_pca"].cells)
     assert "up to section 5" in text and re.search(r"Homework starts here.*\n\n## 6\. ", text)
 
@@ -91,8 +92,9 @@ def test_it_installs_no_package_that_only_an_instructor_needs(lab1):
     needs = " ".join(tomllib.loads(lab1["pyproject.toml"].decode())["project"]["dependencies"])
     code = b"".join(content for name, content in lab1.items() if name.endswith(".py")).decode()
     assert "jupyterlab" in needs
-    for package in ("jupytext", "psutil"):
-        assert package not in needs and f"import {package}" not in code
+    whole = tomllib.loads((COURSE / "pyproject.toml").read_text("utf-8"))
+    for package in whole["tool"]["labkit"]["for-instructors"]:
+        assert package not in needs and not re.search(f"(import|from) {package}", code)
 
 
 RUN_AS_STUDENT = """

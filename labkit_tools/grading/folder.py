@@ -179,6 +179,8 @@ def _print_late_row(row: Row, columns: list[str], outputs: Outputs) -> None:
     print_safely(f"{result}: {outputs.feedback / page_name(row.file)}")
     for note in row.notes(columns):  # the sheet may no longer have a column for them
         print_safely(f"  {note}")
+    if outputs.moodle.exists() and not moodle_folder(row.file):
+        print("  It is not in Moodle's zip file, since no Moodle folder names its student.")
 
 
 def _print_outputs(outputs: Outputs, copies: Path | None) -> None:

@@ -57,8 +57,9 @@ def page_name(file: str) -> str:
     """It depends on `file` alone, so that other submissions never change it or take it."""
     *folders, stem = _parts(short_name(file))
     words = [_shortened("-".join(re.findall(r"\w+", part))) for part in [*folders[-2:], stem]]
+    version = re.search(r" \((\d+)\)$", file)  # as `--add` numbers a corrected notebook
     digest = hashlib.sha256(file.encode()).hexdigest()[:8]
-    return "-".join(filter(None, [*words, digest])) + ".html"
+    return "-".join(filter(None, [*words, version and f"v{version[1]}", digest])) + ".html"
 
 
 def _parts(file: str) -> list[str]:
