@@ -149,13 +149,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     collect.set_defaults(run=_collect)
 
-    quiz = commands.add_parser("quiz", help="write a closed-book quiz, for Moodle or for paper")
-    quiz.add_argument("selection", nargs="+", help="lab1, lab2, notebooks' numbers or a plan file")
+    quiz = for_students("quiz", help="write a closed-book quiz, for Moodle or for paper")
+    _add_selection(quiz)
     quiz.add_argument(
         "--output", type=Path, required=True, metavar="FILE", help=".xml: Moodle; .html: paper"
-    )
-    quiz.add_argument(
-        "--skip", metavar="NAME", nargs="+", action="extend", default=[], help="exercises"
     )
     quiz.add_argument("--seed", type=int, help="make the same quiz again; default: a new one")
     quiz.add_argument("--versions", type=int, default=4, help="how many on paper; default 4")

@@ -14,6 +14,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import labkit
+from labkit._engine.language import speaking
 from labkit._engine.paths import SOURCES
 from labkit.checker.comparing import is_right
 from labkit.checker.registry import all_exercises
@@ -24,6 +25,7 @@ from labkit_tools.quiz.inputs import result_of
 from labkit_tools.quiz.question import Question
 from labkit_tools.quiz.slips import find_the_slip
 from labkit_tools.selection import select
+from labkit_tools.translating import translator
 
 WRITTEN = {
     f"{file.name[:2]}-{number}": table
@@ -72,7 +74,7 @@ def test_a_written_question_is_proved(name):
 
 def test_the_command_refuses_a_question_whose_proof_fails():
     with pytest.raises(ValueError, match="fails: One and one?"):
-        _proved({"ask": "One and one?", "proof": "assert np.add(1, 1) == 3"})
+        _proved({"ask": "One and one?", "proof": "assert np.add(1, 1) == 3"}, str)
 
 
 def test_only_the_first_choice_is_the_result_for_the_input_as_it_is_printed():
@@ -108,7 +110,8 @@ def test_no_answer_depends_on_the_order_of_equal_distances():
 @pytest.mark.parametrize("name", SLIPS)
 def test_a_slip_is_wrong_in_the_way_that_its_first_choice_says(name):
     exercise = all_exercises()[name]
-    questions = {each.ask: each for each in find_the_slip(exercise, np.random.default_rng(0))}
+    doc = exercise.source.split('"""')[1]
+    questions = {q.ask: q for q in find_the_slip(exercise, doc, np.random.default_rng(0))}
     assert set(SLIPS[name]) <= {each.name for each in exercise.mistakes if each.edit}
     assert len(questions) >= len(SLIPS[name]) >= 4
     for question in questions.values():
@@ -176,6 +179,37 @@ def test_homework_is_asked_but_no_optional_section_skipped_exercise_or_report(tm
     (plan := tmp_path / "plan.txt").write_text("00\n04 homework\n09\nskip decode encode\n")
     names = {topic.exercise for topic in bank(str(plan))}
     assert names == {"", "min_max_scale", "reconstruction_error"}
+
+
+def test_french_lengths_do_not_give_the_answer_away():
+    written = []
+    for name, table in WRITTEN.items():
+        translate = translator(next(SOURCES.glob(f"{name[:2]}_*.md")), "fr")
+        written.append(Question("", list(map(translate, [table["right"], *table["wrong"]])), []))
+    slips = [each._replace(choices=each.wordings[1]) for _, each in asked("slip")]
+    for scores in map(guessing_scores, (written, slips)):
+        assert all(scores[f"{way}: length"] < 0.37 for way in ("most", "least", "middle"))
+
+
+def test_a_seed_gives_the_same_questions_in_french():
+    with speaking("fr"):
+        french = list(topics(select(["03"]), np.random.default_rng(5)))
+    for ours, theirs in zip(bank("03", seed=5), french, strict=True):
+        for a, b in zip(ours.variants, theirs.variants, strict=True):
+            assert (a.sizes, a.wordings) == (b.sizes, b.wordings)
+            assert a.ask != b.ask
+            if ours.exercise:  # the same numbers, or the same code below the docstring
+                assert code_in(a.ask).split('"""')[-1] == code_in(b.ask).split('"""')[-1]
+            assert not re.search(r"\b(the|of|is|You)\b", " ".join([b.ask, b.why, *b.feedback]))
+
+
+def test_a_french_paper_has_the_same_key(made_up, tmp_path):
+    for language in ("en", "fr"):
+        words = ["--output", tmp_path / f"{language}.html", "--seed", 1, "--language", language]
+        assert run("03", *words) == 0
+    english, french = ((tmp_path / f"{name}_key.html").read_text("utf-8") for name in ("en", "fr"))
+    assert re.findall(r"([A-D]) is right", english) == re.findall(r"réponse est ([A-D])", french)
+    assert "Quinze minutes" in (tmp_path / "fr.html").read_text("utf-8")
 
 
 def run(*words):

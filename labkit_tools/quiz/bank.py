@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 import labkit
+from labkit._engine.language import LANGUAGES, current_language
 from labkit.checker.registry import all_exercises
 from labkit_tools.lessons import is_coursework
 from labkit_tools.quiz.by_hand import by_hand
 from labkit_tools.quiz.question import Question, hardest_to_guess
 from labkit_tools.quiz.slips import find_the_slip
 from labkit_tools.selection import Selection
+from labkit_tools.translating import Translate, translator
 
 SITTING = ["predict", "hand", "slip", "predict", "hand", "slip", "predict", "hand"]  # 15 minutes
 
@@ -26,18 +28,19 @@ class Topic(NamedTuple):
 
 
 def topics(selection: Selection, random: np.random.Generator) -> Iterator[Topic]:
-    tallies = {"hand": np.zeros((3, 4)), "slip": np.zeros((3, 4))}
+    tallies = {"hand": np.zeros((3, 4)), "slip": np.zeros((1 + 2 * len(LANGUAGES), 4))}
     for source in (s for s in selection.sources if s.stem[:2] != "00" and not is_coursework(s)):
-        text = source.read_text("utf-8")
-        title = re.findall(r"^# (.+)", text, re.MULTILINE)[0]
+        text, translate = source.read_text("utf-8"), translator(source, current_language())
+        title = translate(re.findall(r"^# .+", text, re.MULTILINE)[0]).removeprefix("# ")
         if (file := source.with_suffix(".quiz.toml")).exists():
             tables = tomllib.loads(file.read_text("utf-8"))["question"]
-            yield Topic(title, "predict", "", list(map(_proved, tables)))
+            yield Topic(title, "predict", "", [_proved(table, translate) for table in tables])
         required = [each for each in text.split("\n## ") if not re.match(r".*\(optional\)", each)]
         names = re.findall(r"^# exercise: (\w+)", "".join(required), re.MULTILINE)
         for exercise in (all_exercises()[name] for name in names if name not in selection.skipped):
+            doc = translate(exercise.source.split('"""')[1])
             for kind, make in [("hand", by_hand), ("slip", find_the_slip)]:
-                made = [] if exercise.many_answers else list(make(exercise, random))
+                made = [] if exercise.many_answers else list(make(exercise, doc, random))
                 if len({each.ask for each in made}) >= 4:  # with fewer, neighbours would share one
                     yield Topic(title, kind, exercise.name, hardest_to_guess(made, tallies[kind]))
 
@@ -53,9 +56,10 @@ def sitting(bank: list[Topic], random: np.random.Generator) -> list[Topic]:
     return sorted(chosen, key=bank.index)
 
 
-def _proved(table: dict) -> Question:
+def _proved(table: dict, translate: Translate) -> Question:
     try:
         exec(table["proof"], {"np": np, "labkit": labkit})
     except AssertionError:
         raise ValueError(f"The proof of this question fails: {table['ask']}") from None
-    return Question(table["ask"], [table["right"], *table["wrong"]], [""] * 4, table["why"])
+    choices = [translate(each) for each in (table["right"], *table["wrong"])]
+    return Question(translate(table["ask"]), choices, [""] * 4, translate(table["why"]))

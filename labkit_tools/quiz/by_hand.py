@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from inspect import getdoc
+from inspect import cleandoc
 from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
 
+from labkit._engine.language import say
 from labkit.checker.comparing import is_right, parts, shapes
 from labkit.checker.declaration import Case, Exercise
 from labkit.checker.diagnosis.variations import reproducible, varied
@@ -15,11 +16,11 @@ from labkit_tools.quiz.inputs import fresh_inputs, is_neat, result_of
 from labkit_tools.quiz.question import Question
 
 
-def by_hand(exercise: Exercise, random: np.random.Generator) -> Iterator[Question]:
+def by_hand(exercise: Exercise, doc: str, random: np.random.Generator) -> Iterator[Question]:
     # With single mistakes only, the right result would be the one that is most like the others.
     pairs = combinations([each for each in exercise.mistakes if each.edit], 2)
     groups = [*combinations(reproducible(exercise), 1), *pairs]
-    slips = [(" ".join(m.advice for m in group), varied(exercise, *group)) for group in groups]
+    slips = [(" ".join(say(m.advice) for m in group), varied(exercise, *group)) for group in groups]
     tried = ((case, result_of(exercise.model, case)) for case in fresh_inputs(exercise, random))
     solved = list(islice(((c, x) for c, x in tried if is_neat(_flat(x)) and _flat(x).size < 7), 99))
     possible = np.concatenate([[], *(_flat(right) for _, right in solved)])
@@ -34,7 +35,7 @@ def by_hand(exercise: Exercise, random: np.random.Generator) -> Iterator[Questio
         for _ in range(2 if len(found) >= 4 and not _has_tie(exercise, case, random) else 0):
             choices = [_shown(right), *random.permutation(list(found)[1:])[:3].tolist()]
             feedback, sizes = zip(*(found[choice] for choice in choices), strict=True)
-            yield Question(_ask(exercise, case), choices, list(feedback), sizes=sizes)
+            yield Question(_ask(exercise, doc, case), choices, list(feedback), sizes=sizes)
 
 
 def _looks_possible(result: Any, possible: np.ndarray) -> bool:
@@ -57,11 +58,12 @@ def _has_tie(exercise: Exercise, case: Case, random: np.random.Generator) -> boo
     return len({tuple(_flat(exercise.model(*each)).round(4)) for each in cases}) > 1
 
 
-def _ask(exercise: Exercise, case: Case) -> str:
+def _ask(exercise: Exercise, doc: str, case: Case) -> str:
     names = exercise.parameters
     given = "\n".join(_written(x, f"{name} = ") for name, x in zip(names, case, strict=False))
-    described = "\n".join(f"> {line}" for line in str(getdoc(exercise.model)).splitlines() if line)
-    ask = "What does `{call}` return?".format(call=f"{exercise.name}({', '.join(names)})")
+    described = "\n".join(f"> {line}" for line in cleandoc(doc).splitlines() if line)
+    call = f"{exercise.name}({', '.join(names)})"
+    ask = say("What does `{call}` return?", call=call)
     return f"{ask}\n\n{described}\n\n```\n{given}\n```"
 
 

@@ -5,10 +5,10 @@ import re
 import tomllib
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
+from labkit._engine.language import LANGUAGES, current_language, say, speaking
 from labkit._engine.paths import SOURCES
 from labkit.checker.comparing import same
 from labkit.checker.declaration import Exercise, Mistake
@@ -17,7 +17,7 @@ from labkit_tools.quiz.inputs import result_of
 from labkit_tools.quiz.question import Question
 
 
-def find_the_slip(exercise: Exercise, random: np.random.Generator) -> Iterator[Question]:
+def find_the_slip(exercise: Exercise, doc: str, random: np.random.Generator) -> Iterator[Question]:
     """Each of four explanations takes its turn as the true one, so their words give no clue."""
     names = tomllib.loads((SOURCES / "quiz_slips.toml").read_text("utf-8")).get(exercise.name, [])
     slips = [each for each in exercise.mistakes if each.edit and each.name in names]
@@ -31,16 +31,19 @@ def find_the_slip(exercise: Exercise, random: np.random.Generator) -> Iterator[Q
     for number in random.permutation(4 * len(fours)):
         four = list(fours[number // 4])
         four.insert(0, slip := four.pop(number % 4))
-        shown = _shown(exercise.edited([slip.edit or {}]))
-        ask = f"This function has one mistake. Which sentence describes it?\n\n```\n{shown}\n```"
-        choices = [re.split(r"(?<=\.) ", each.advice)[0] for each in four]  # without the remedy
-        yield Question(ask, choices, [""] * 4, why=slip.advice)
+        shown = _shown(exercise, slip, doc)
+        ask = say("This function has one mistake. Which sentence describes it?")
+        wordings = tuple(_without_remedies(four, language) for language in LANGUAGES)
+        ask, choices = f"{ask}\n\n```\n{shown}\n```", wordings[LANGUAGES.index(current_language())]
+        yield Question(ask, choices, [""] * 4, why=say(slip.advice), wordings=wordings)
 
 
-def _shown(code: str) -> str:
+def _without_remedies(slips: list[Mistake], language: str) -> list[str]:
+    with speaking(language):
+        return [re.split(r"(?<=\.) ", say(each.advice))[0] for each in slips]
+
+
+def _shown(exercise: Exercise, slip: Mistake, doc: str) -> str:
     """Parsing drops the comments and spare brackets, which would show where the edit is."""
-    function: Any = ast.parse(code).body[0]
-    function.returns = None  # the lessons show no type annotations
-    for argument in function.args.args:
-        argument.annotation = None
-    return ast.unparse(function)
+    body = ast.unparse(ast.parse(exercise.edited([slip.edit or {}]))).rpartition('"""')[2]
+    return f'def {exercise.name}({", ".join(exercise.parameters)}):\n    """{doc}"""{body}'
