@@ -105,6 +105,7 @@ ANSWERS = [
         "return -(labels * np.log(P)).sum() / len(P)",
         ["`labels` is an array of int64 with shape (2,)", "`np.log(P)` is an array"],
     ),
+    ("distance", "for i in len(u):;     print(i)", ["line 2:  for i in len(u):\n"]),
     ("distance", "return [1 / n for n in (2, 0)]", ["`n` is 0 (int)"]),
     ("distance", "d = [1, 0]; d.pop(); return 1 / (d.pop() - 1)", ["`d` is a list of length 0"]),
     ("zone_means", "return image.repeat(rows)", ["`image`", "has `square`, `rows`, `cols`"]),

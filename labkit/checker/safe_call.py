@@ -95,7 +95,8 @@ def students_line(error: BaseException, function: Function) -> str:
 
 
 def quoted_line(function: str, number: int | None, code: str | None) -> str:
-    return say("{function}, line {n}:  {code}", function=function, n=number, code=code).rstrip(": ")
+    text = say("{function}, line {n}:  {code}", function=function, n=number, code=code)
+    return text if code else text.rstrip(": \N{NO-BREAK SPACE}")
 
 
 def _overruns(thread: threading.Thread, seconds: float) -> bool:
