@@ -43,8 +43,8 @@ def several_edits(trial: Trial, kinds: Container[str] = TITLES) -> Finding | Non
     """Follows the edits that bring the results nearest to the right ones, until all cases pass."""
     if not (code := _editable(trial)):
         return None
-    cell, tries = code.cell, code.tries
-    versions, guides = [cell], trial.failures[:: len(trial.failures) // 3 + 1]
+    cell, tries = code.cell, code.tries * 2 // 3  # each try costs more than in `one_edit`
+    versions, guides = [cell], trial.failures[:: len(trial.failures) // 2 + 1]
     for _ in range(MOST_EDITS):
         by_distance: dict[float, list[str]] = {}  # one version for each effect
         edits = [edit for lines in versions for edit in code.edits(lines) if edit.kind in kinds]
