@@ -89,6 +89,13 @@ def test_box_centring_wins_once_the_digits_are_moved(sample):
     )
     assert whole[0] < boxed[0] == pytest.approx(boxed[1], abs=0.005)
     assert boxed[1] < whole[1] - 0.01
+    changed = (retina_code(moved, 7) != retina_code(images, 7)).any(axis=1)
+    padded = np.pad(images, ((0, 0), (0, 0), (2, 2)))
+    over_the_edge = [
+        np.roll(image, i % 5 - 2, axis=1)[:, [0, 1, -2, -1]].any() for i, image in enumerate(padded)
+    ]
+    assert np.array_equal(changed, over_the_edge)
+    assert 0 < changed.mean() < 0.01
 
 
 def test_the_same_two_retinas_lead_in_all_six_sets():
