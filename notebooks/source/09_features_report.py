@@ -66,7 +66,7 @@ def _coding_cases(random: Generator) -> list[tuple]:
     coursework=True,
 )
 def retina_codes(images: Array, size: int, center: bool) -> Array:
-    """Return an (n, size * size) float array: the retina code of each image, divided by 255.
+    """Return an (n, size * size) float array: each image's zone means, divided by 255.
 
     images: (n, side, side) uint8 array. An image may be blank.
     If `center` is True, box-centre each image first, as in lesson 01.
@@ -242,7 +242,7 @@ def overlap_in_blocks(X: Array, labels: Array, block_size: int) -> float:
 def overlap_table(feature_sets: list[Array], labels: Array) -> Array:
     """Return an (m, 2) array: for each description, its number of features and its overlap rate.
 
-    feature_sets: a list of m float arrays. Each describes the same n images, one to a row.
+    feature_sets: a list of m float arrays. Each has one row for each of the same n images.
     labels: (n,) integers. A rate is a share, from 0 to 1. Use blocks of 500 rows.
     """
     rows = [[X.shape[1], overlap_in_blocks(X, labels, 500)] for X in feature_sets]
