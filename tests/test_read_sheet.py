@@ -3,6 +3,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
+from scipy import ndimage
 
 import labkit
 from labkit import read_picture, read_sheet
@@ -107,6 +108,46 @@ def test_a_scratch_on_the_table_is_no_digit(text_of):
     sheet = ImageOps.expand(written("52"), 220, 130)
     ImageDraw.Draw(sheet).line([(40, 40), (70, 170)], 70, 6)
     assert text_of(read_sheet(encode(sheet))) == "52"
+
+
+def test_a_row_that_climbs_towards_another_stays_apart_from_it(text_of):
+    lines = [line for i in range(4) for line in at(i, 60 * i, 220 - 22 * i, 40)]
+    lines += [line for i in range(3) for line in at(7 + i, 290 + 70 * i, 60 + 20 * i, 40)]
+    lines += at(4, 270, 0, 40) + at(5, 350, 0, 40) + at(6, 430, 0, 40)
+    lines += at(2, 0, 0, 40) + at(3, 60, 0, 40)
+    assert text_of(read_sheet(encode(drawn(lines, 3, (540, 320))))) == "23456/789/0123"
+
+
+def test_a_digit_in_two_wide_halves_is_one_digit():
+    halves = [[(150, 40), (220, 35), (190, 75)], [(215, 85), (270, 110), (200, 130)]]
+    [row] = read_sheet(encode(drawn(at(2, 0) + halves + at(7, 300), 5, (440, 160))))
+    assert len(row) == 3
+
+
+@pytest.mark.parametrize("angle", [0, 8])
+def test_the_page_is_not_taken_for_a_light_digit_on_a_dark_table(text_of, angle):
+    page = ImageOps.expand(written("507", pen=20, step=1), 40, 255).point(
+        lambda grey: 70 + grey // 3
+    )
+    table = ImageOps.expand(page, 80, 60).rotate(angle, expand=True, fillcolor=60)
+    assert text_of(read_sheet(encode(table))) == "507"
+
+
+def test_the_grain_of_the_table_is_not_joined_to_a_digit(text_of):
+    page = written("27", pen=12)
+    page = page.crop(tuple(np.add(ImageOps.invert(page).getbbox(), [-25, -40, 25, 40])))
+    table = np.array(ImageOps.expand(page.point(lambda grey: 60 + grey // 2), 80, 40)) / 255
+    grain = ndimage.gaussian_filter(RNG(0).normal(size=table.shape), (1.5, 25))
+    table += (table == 40 / 255) * (0.27 + 0.03 * grain / grain.std())
+    [row] = digits_of(open_sheet(encode(table)))
+    assert len(row) == 2 and max(digit.width / digit.height for digit in row) < 0.8
+
+
+def test_a_thing_that_reaches_into_a_blank_picture_is_no_digit():
+    sheet = Image.new("L", (300, 300), 200)
+    ImageDraw.Draw(sheet).ellipse((286, 100, 320, 150), 40)
+    with pytest.raises(ValueError, match="No digits were found"):
+        read_sheet(encode(sheet))
 
 
 @pytest.mark.parametrize("format", ["JPEG", "HEIF"])

@@ -87,8 +87,8 @@ def _cost_of_joining(a: Mark, b: Mark, style: Style) -> float:
         # The larger a piece is, the farther away it may lie, so specks stay out.
         share = min(a.shape.sum(), b.shape.sum()) / max(a.shape.sum(), b.shape.sum())
         return gap / (1 + size * min(0.35 if is_stacked else 0.25, 0.04 + 1.5 * share))
-    is_above = down < 0.5 * short.height or (is_stacked and short.height < 0.6 * tall.height)
-    if is_above and width <= 1.05 * size:  # like the halves of an 8
+    # One above the other, like the halves of an 8.
+    if down < 0.5 * short.height or (is_stacked and short.height < 0.6 * tall.height):
         return gap / (1 + 0.25 * size)
     # Side by side, a mark with a loop is a whole digit.
     if (

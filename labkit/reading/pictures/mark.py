@@ -11,6 +11,7 @@ from labkit._engine import Array
 from labkit.reading.pictures.paper import View, spread
 
 FAINTEST_INK = 0.06  # ink must differ from the paper by this share of the light
+TINY_PICTURE = 64  # pixels
 Box = tuple[slice, slice]
 
 
@@ -110,16 +111,29 @@ class Mark:
             return 0
         length = self.shape.sum() / self.pen  # of its strokes, laid end to end
         is_grid = length > 6 * self.size  # an 8 is only 3 times its size long
-        is_blot = length < 1.6 * self.pen or (self.solidity > 0.9 and self.pen > 0.4 * self.size)
-        may_be_bold = side / 3 < self.size < 64  # in a tiny picture, a bold digit is a blot too
+        is_blot = length < 1.6 * self.pen or (self.pen > 0.4 * self.size and self.solidity > 0.9)
+        may_be_bold = side / 3 < self.size < TINY_PICTURE  # there, a bold digit is a blot too
         if is_grid or (is_blot and not may_be_bold) or not (self.stands_alone and self.is_stroke):
             return 0
+        if self.is_sheet_of_paper or (self.share_at_edge > 0.25 and self.solidity > 0.9):
+            return 0  # the page itself, or a thing that reaches into the picture
         # A faint mark on a dark ground may be the table's grain, and a straight one may be ruling.
-        is_doubtful = page.is_dim[self.box].mean() > 0.25 or (self.solidity > 0.8 and page.is_ruled)
+        is_doubtful = page.is_dim[self.box].mean() > 0.25 or (page.is_ruled and self.solidity > 0.8)
         if is_doubtful and self.contrast < 0.15:
             return 0
         clearance = 1 - 2 * self.share_at_edge
         return self.contrast * np.sqrt(length * min(length / self.pen, 8)) * clearance
+
+    @property
+    def is_sheet_of_paper(self) -> bool:
+        """Whether it is a broad, light rectangle. The boldest 0 or 8 still has round corners."""
+        if self.view.page.ink_is_dark or self.size < TINY_PICTURE or self.solidity < 0.7:
+            return False
+        filled = self.shape | self.holes
+        outline, angles = np.argwhere(np.diff(np.pad(filled, 1))), np.radians(range(180))
+        spans = np.ptp(outline @ [np.cos(angles), np.sin(angles)], axis=0)
+        smallest_rectangle = np.min(spans[:90] * spans[90:])
+        return bool(filled.sum() > 0.88 * smallest_rectangle and spans.min() > spans.max() / 3)
 
     def surrounds(self, other: "Mark") -> bool:
         """Whether `other` is large enough for a digit, and lies in a loop of this mark."""

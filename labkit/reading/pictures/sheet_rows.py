@@ -36,31 +36,24 @@ def in_rows(digits: list[Mark]) -> list[list[Mark]]:
     heights = np.array([digit.height for digit in digits])
     y, x = centers.T
     level = y - _slope(centers) * x
-    rows: list[list[int]] = []
-    # Each row is followed by its last few digits, so it may bend, or slope unlike the others.
-    row_levels, row_heights, row_places, trends = np.zeros((4, len(digits)))
-    for i in np.argsort(x):
-        begun = slice(len(rows))
-        drops = level[i] - row_levels[begun]
-        steps = x[i] - row_places[begun]
-        expected = trends[begun] * steps * (steps < 6 * row_heights[begun])
-        misses = np.minimum(np.abs(drops), np.abs(drops - expected))
-        misses /= np.maximum(row_heights[begun], heights[i])
-        if rows and misses.min() < 0.7:
-            row = int(misses.argmin())
-        else:
-            row = len(rows)
-            rows.append([])
-        rows[row].append(i)
-        last = rows[row][-3:]
-        row_levels[row], row_heights[row], row_places[row] = np.average(
-            [level[last], heights[last], x[last]], axis=1, weights=np.arange(1, len(last) + 1)
-        )
-        if len(rows[row]) >= 3:
-            first = rows[row][-5:][0]
-            trends[row] = (level[i] - level[first]) / max(x[i] - x[first], heights[i])
-    rows.sort(key=lambda row: level[row].mean())
-    return [[digits[i] for i in row] for row in rows]
+    # For each pair of digits, in units of the taller one's height:
+    down, across = (
+        np.abs(p - p[:, None]) / np.maximum(heights, heights[:, None]) for p in (level, x)
+    )
+    is_stacked = down > 0.7 + STEEPEST_ROW * across
+    pairs = np.argwhere(np.triu(down <= 0.7 + STEEPEST_ROW * across.clip(max=4), 1))
+    # Neighbours are joined, the closest first, so a row may bend or slope unlike the others.
+    # But two parts are never joined if a digit of one stands above a digit of the other.
+    owner, rows = list(range(len(digits))), {i: [i] for i in range(len(digits))}
+    for i, j in pairs[np.argsort((across + 4 * down)[*pairs.T])].tolist():
+        a, b = owner[i], owner[j]
+        if a != b and not is_stacked[a, b]:
+            is_stacked[a] = is_stacked[:, a] = is_stacked[a] | is_stacked[b]
+            rows[a] += rows.pop(b)
+            for member in rows[a]:
+                owner[member] = a
+    from_top = sorted(rows.values(), key=lambda row: level[row].mean())
+    return [[digits[i] for i in sorted(row, key=lambda i: x[i])] for row in from_top]
 
 
 def _slope(centers: Array) -> float:

@@ -56,14 +56,15 @@ def find_writing(picture: Array) -> tuple[list[Mark], Style] | None:
             f"The picture has more than {MOST_MARKS:,} separate marks. Crop it to the digits, "
             "or photograph the page in parts."
         )
-    # A line that is both much thinner and fainter, such as a piece of a grid, is from another pen.
-    marks = [
-        mark
-        for mark in marks
-        if mark.strength > style.strength * (0.5 if mark.pen < 0.4 * style.pen else 0.27)
-        and mark.is_stroke
-    ]
+    marks = [mark for mark in marks if _is_from_the_pen(mark, style)]
     return (_without_frames(marks), style) if marks else None
+
+
+def _is_from_the_pen(mark: Mark, style: Style) -> bool:
+    """A table's grain is much fainter than the writing. A piece of a grid is also much thinner."""
+    least = 0.5 if mark.pen < 0.4 * style.pen else 0.27
+    is_strong = mark.strength > least * style.strength
+    return is_strong and mark.is_stroke and mark.contrast > 0.75 * least * style.contrast
 
 
 def _first_look(planes: Array) -> list[Mark]:
@@ -78,7 +79,7 @@ def _first_look(planes: Array) -> list[Mark]:
             for share in 0.4, 0.15:  # the second finds pencil beside a black speck
                 marks = heaviest_marks(view, share * view.ink.max(), MARKS_SAMPLED)
                 best = max(best, _digit_like(marks), key=lambda each: sum(m.score for m in each))
-        if any(m.contrast > 0.5 and m.size > 6 * m.pen and not m.share_at_edge for m in best):
+        if any(m.contrast > 0.3 and m.size > 6 * m.pen and not m.share_at_edge for m in best):
             break  # so clear that the other way round need not be tried
     return best
 
