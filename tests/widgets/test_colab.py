@@ -15,7 +15,7 @@ from packaging.requirements import Requirement
 from labkit import widgets
 from labkit_tools.install_cell import install_code
 
-TESTS = Path(__file__).parent
+TESTS = Path(__file__).parents[1]
 
 
 def test_pip_has_no_reason_to_replace_a_package_of_colabs():

@@ -14,7 +14,7 @@ from labkit.checker.registry import all_exercises, load_exercises
 from labkit.checker.verdict import Status
 from tests.cells import cell
 
-PAGE = (Path(__file__).parents[1] / "docs" / "changing.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "changing.md").read_text("utf-8")
 FILE, NOTEBOOK = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 FILE = FILE.replace("added=True", "images=True")  # as the page says, for a file of one's own
 ANSWER = "def ink_by_row(image): return np.count_nonzero(image, axis={})\n"

@@ -12,7 +12,7 @@ import pytest
 from labkit import check
 from labkit.checker.diagnosis.edits import edits_of
 from labkit.checker.diagnosis.rewriting import code_of, define
-from tests.test_diagnosis import answer
+from tests.checker.test_diagnosis import answer
 
 
 def source_of(body):

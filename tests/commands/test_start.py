@@ -15,7 +15,7 @@ import pytest
 
 from labkit_tools import installation
 
-COURSE = Path(__file__).parents[1]
+COURSE = Path(__file__).parents[2]
 PROJECT = """\
 [project]
 dependencies = ["packaging", "pencil>=1", "absent; python_version < '3'"]

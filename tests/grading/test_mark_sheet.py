@@ -15,7 +15,7 @@ from labkit_tools.grading.rows import Row, columns_for, exercises_of, rows_for
 from labkit_tools.grading.sheet import new_sheet, read_saved_sheet
 from labkit_tools.grading.submissions import Submission, read_submission
 
-RELEASED = (Path(__file__).parent / "released/marks-1.csv").read_bytes()
+RELEASED = (Path(__file__).parents[1] / "released/marks-1.csv").read_bytes()
 FIVE, SIX = exercises_of(["05"]), exercises_of(["06"])
 
 

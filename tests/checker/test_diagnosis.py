@@ -14,7 +14,7 @@ from labkit.checker.judge import examine
 from labkit.checker.registry import all_exercises
 from labkit.checker.rendering import as_text
 from tests.cells import cell
-from tests.test_exercises import with_mistakes
+from tests.checker.test_exercises import with_mistakes
 
 EXERCISES = all_exercises()
 

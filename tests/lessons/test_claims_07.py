@@ -174,7 +174,7 @@ def test_each_kind_of_features_fails_where_the_answer_says():
 
 
 def test_the_tally_leaves_out_a_row_that_has_not_ten_digits(data, model, capsys):
-    lesson = (Path(__file__).parents[1] / "notebooks/source/07_your_own_digits.md").read_text(
+    lesson = (Path(__file__).parents[2] / "notebooks/source/07_your_own_digits.md").read_text(
         "utf-8"
     )
     cell = next(part for part in lesson.split("```") if "read_sheet(photo)" in part)

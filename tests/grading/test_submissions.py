@@ -14,7 +14,7 @@ from labkit_tools.grading.collecting import read_handed_in
 from labkit_tools.grading.students import page_name, student_of
 from labkit_tools.grading.submissions import read_submission
 from labkit_tools.grading.written import written_html
-from tests.test_grading import DISTANCE, hand_in, notebook, zipped
+from tests.grading.test_grading import DISTANCE, hand_in, notebook, zipped
 
 GOOD = notebook(DISTANCE)
 COURSE = "INF8245 Introduction to Machine Learning and Pattern Recognition, autumn - Laboratory 5"

@@ -219,7 +219,7 @@ def test_the_guide_loads_the_formats_that_are_refused(save, tmp_path, monkeypatc
     np.savez("mnist.npz", x_train=IMAGES, y_train=LABELS)
     savemat("mnist-original.mat", {"data": PIXELS.T, "label": LABELS.astype(float)})
 
-    guide = (Path(__file__).parents[1] / "docs/your-own-data.md").read_text(encoding="utf-8")
+    guide = (Path(__file__).parents[2] / "docs/your-own-data.md").read_text(encoding="utf-8")
     imports, *recipes = re.findall(r"```python\n(.*?)```", guide.split("### Other f")[1], re.S)
     refusals = ["from 0 to 255", "bzip2", "ARFF", "NumPy", "MATLAB"]
     for recipe, refusal in zip(recipes, refusals, strict=True):

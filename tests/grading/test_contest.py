@@ -13,8 +13,8 @@ from labkit_tools.grading import contest, folder, marking, running
 from labkit_tools.grading.ranking import Entry, ranking
 from labkit_tools.grading.replies import pack_value, unpack_value
 from labkit_tools.grading.submissions import Submission
-from tests.test_grading import grade, hand_in, notebook, page
-from tests.test_grading_sandbox import bubblewrap  # noqa: F401
+from tests.grading.test_grading import grade, hand_in, notebook, page
+from tests.grading.test_grading_sandbox import bubblewrap  # noqa: F401
 
 HEAD = "def recognize(train_images, train_labels, new_images):\n    "
 ZEROS = HEAD + "return np.zeros(len(new_images), int)"

@@ -16,8 +16,8 @@ from labkit_tools.cli import main
 from labkit_tools.editions import exercise_code
 from labkit_tools.grading import sandbox
 from labkit_tools.grading.marking import Marker
+from tests.grading.test_grading import grade, notebook, page
 from tests.marking_one import DISTANCE, HEAD, RETURN, SLEEPER, mark, right, sleepers
-from tests.test_grading import grade, notebook, page
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from labkit_tools.cli import main
 from labkit_tools.editions import STUB_BODY, edition, exercise_code
 from labkit_tools.lessons import is_coursework, lesson_files
 from labkit_tools.selection import select
-from tests.test_grading import grade
+from tests.grading.test_grading import grade
 
 
 def hand_out(path, *arguments):

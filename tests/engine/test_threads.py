@@ -90,7 +90,7 @@ def test_any_thread_can_hold_blas_after_another_has():
     code = """
 from concurrent.futures import ThreadPoolExecutor
 from labkit._engine.threads import one_blas_thread
-from tests.test_threads import blas_threads
+from tests.engine.test_threads import blas_threads
 
 def held():
     with one_blas_thread():

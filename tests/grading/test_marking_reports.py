@@ -20,7 +20,7 @@ from labkit_tools.grading.results import Marked
 from labkit_tools.grading.rows import Row
 from labkit_tools.grading.sheet import new_sheet
 from labkit_tools.grading.submissions import read_submission
-from tests.test_grading import grade, page
+from tests.grading.test_grading import grade, page
 
 ATTACK = '"><script>alert(1)</script>'
 LONG = "The overlap falls as the grid grows, until a shift of one pixel matters. " * 2
