@@ -5,7 +5,7 @@ from typing import Any
 
 from labkit._engine.language import Sentence, say
 from labkit.checker.borrowing import leaving_no_trace
-from labkit.checker.comparing import as_array, as_lists
+from labkit.checker.comparing import as_array, as_lists, same
 from labkit.checker.declaration import Exercise, Function, NotRecorded
 from labkit.checker.diagnosis import find_mistake
 from labkit.checker.diagnosis.evidence import Finding, finding
@@ -159,6 +159,8 @@ def _example(trial: Trial, found: Finding) -> Example | None:
     if (failure := found.failure) is None:
         return None
     exercise, outcome = trial.exercise, failure.outcome
+    if not failure.changed and same(exercise, outcome.value, failure.expected):
+        return None  # the fault shows only over several calls
     label = Sentence("one right answer") if exercise.many_answers else Sentence("expected")
     results: dict[str, Any] = {label: failure.expected}
     if outcome.error is None:

@@ -51,10 +51,11 @@ def as_text(value: Any) -> str:
         if is_stack or (is_ragged(value) and all(isinstance(v, np.ndarray | tuple) for v in value)):
             text = "\n".join(_item_as_text(*each) for each in enumerate(value))
         elif isinstance(value, np.ndarray | np.generic | float):
-            array = np.asarray(value)
-            array = np.asarray(array + 0.0) if array.dtype.kind == "f" else array  # -0.0 becomes 0
+            is_float = (array := np.asarray(value)).dtype.kind == "f"
+            array = np.asarray(array + 0.0) if is_float else array  # -0.0 becomes 0
+            tiny = is_float and np.abs(array).max(initial=0) < 1e-3  # never shown as all zeros
             text = np.array2string(
-                array, 70, precision=4, suppress_small=True, separator=", ", threshold=120
+                array, 70, precision=4, suppress_small=not tiny, separator=", ", threshold=120
             )
             text += "  (uint8)" if array.dtype == np.uint8 else ""
         else:

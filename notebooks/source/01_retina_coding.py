@@ -47,7 +47,7 @@ def _pages(random: Generator) -> list[Array]:
     mistakes=[
         Mistake(
             "fixed-size",
-            "Your function works only for 28 × 28. Work out the side from the vector's length.",
+            "Your function works only for 28 × 28.",
             only_when=lambda vector: len(vector) != 784,
         ),
         Mistake(
@@ -57,8 +57,7 @@ def _pages(random: Generator) -> list[Array]:
         ),
         Mistake(
             "wrong-side",
-            "Your function fails on every size but 2 × 2. Check the side, which is the square "
-            "root of the length, and where each row starts.",
+            "Your function fails on every size but 2 × 2.",
             only_when=lambda vector: len(vector) != 4,
         ),
     ],
@@ -81,16 +80,14 @@ def to_image(vector: Array) -> Array:
 
 _BLANK = Mistake(
     "blank-image",
-    "Your function fails on a blank image. With no ink there is no box to find: deal with "
-    "that case before anything else.",
+    "Your function fails on a blank image.",
     only_when=lambda image, *_: not image.any(),
 )
 
 
 _AT_THE_EDGE = Mistake(
     "ink-at-index-0",
-    "Your function fails when all the ink is in row 0 or column 0. An index of 0 counts "
-    "as False: to see whether any were found, test how many there are.",
+    "Your function fails when all the ink is in row 0 or column 0.",
     only_when=lambda image: image.any() and not (image[1:].any() and image[:, 1:].any()),
 )
 
@@ -147,7 +144,7 @@ _AT_THE_EDGE = Mistake(
             symptom=lambda function, image: (
                 image.any()
                 and np.ndim(found := function(image)) == 2
-                and np.size(found) > crop_to_ink(image).size
+                and np.size(found) > crop_to_ink(np.asarray(found)).size
             ),
         ),
         Mistake(
@@ -218,8 +215,7 @@ def crop_to_ink(image: Array) -> Array:
         ),
         Mistake(
             "padded-both-ways",
-            "You pad the longer side too. Only the shorter side gets zeros: `np.pad` takes one "
-            "pair (before, after) for each axis.",
+            "You pad the longer side too. Only the shorter side gets zeros.",
             symptom=lambda function, image: np.all(
                 np.greater(np.shape(function(image)), image.shape)
             ),
@@ -227,7 +223,7 @@ def crop_to_ink(image: Array) -> Array:
         Mistake(
             "odd-margin",
             "Your function fails when the margin is odd. A margin of 3 must split into 2 before "
-            "and 1 after: work out one half, and get the other by subtracting.",
+            "and 1 after.",
             only_when=lambda image: (image.shape[0] - image.shape[1]) % 2 == 1,
         ),
         Mistake(
@@ -277,8 +273,7 @@ _SWAPPED = (
 )
 _ONLY_SQUARE = Mistake(
     "square-only",
-    "Your function fails on a retina that is not square. When `rows` and `cols` differ, a zone's "
-    "height and width differ too: see that each is used along its own axis.",
+    "Your function fails on a retina that is not square.",
     only_when=lambda image, rows, cols: rows != cols,
 )
 
@@ -397,8 +392,7 @@ def _zone_cases(random: Generator) -> list[tuple]:
         _ONLY_SQUARE,
         Mistake(
             "whole-pixels",
-            "Your function fails on some grids that cut through pixels. Repeat each pixel `rows` "
-            "times down and `cols` times across: the counts depend on the grid.",
+            "Your function fails on some grids that cut through pixels.",
             only_when=lambda square, rows, cols: len(square) % rows or len(square) % cols,
         ),
     ],

@@ -30,6 +30,7 @@ _RARE_MISTAKES = [
             A.dtype != np.uint8
             and np.isnan(found := np.asarray(function(A, B))).any()
             and (pairwise_distances(A, B)[np.isnan(found)] < 1e-6).all()
+            and not np.isnan(function(A.round(), B.round())).any()  # whole numbers are exact
         ),
     ),
     Mistake(
@@ -213,8 +214,7 @@ def _nearest(X: Array) -> Array:
         ),
         Mistake(
             "far-apart",
-            "Your function fails when the points are very far apart. If a large number stands in "
-            "for 'infinitely far', use `np.inf`.",
+            "Your function fails when the points are very far apart.",
             only_when=lambda X: X.max() > 1000,
         ),
     ],

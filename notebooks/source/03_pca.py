@@ -211,7 +211,8 @@ def principal_axes(C: Array) -> tuple[Array, Array]:
         ),
         Mistake(
             "not-a-share",
-            "You compared `share` with the variance itself. Divide by the total variance first.",
+            "Your result changes when all the eigenvalues are scaled alike. `share` is a part of "
+            "their total, and not an amount of variance.",
             edit={" / totals[-1]": ""},
             symptom=lambda function, values, share: (
                 function(values * 1024, share) != function(values, share)

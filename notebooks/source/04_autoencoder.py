@@ -326,6 +326,12 @@ _BASE = "Your logarithms have the wrong base. ln is the natural logarithm, `np.l
             edit={".mean(axis=0)": ""},
         ),
         Mistake(
+            "mean-taken-last",
+            "You took the mean over the images after the KL term. Take each unit's mean "
+            "activation first.",
+            edit={".mean(axis=0)": "", "float(": "float(1 / len(H) * "},
+        ),
+        Mistake(
             "half-of-kl",
             "Half of the KL term is missing. There is a second part, with 1 − p and 1 − q.",
             edit={"+ (1 - p) *": "+ 0 *"},
@@ -428,8 +434,7 @@ def decoder_gradient(H: Array, X: Array, X_hat: Array) -> Array:
     mistakes=[
         Mistake(
             "uphill",
-            "Your steps go uphill. Check the sign of the step, and the order of `X` and `X_hat` "
-            "in the gradient.",
+            "Your steps go uphill.",
             edit={"W - step": "W + step"},
         ),
         Mistake(
@@ -440,8 +445,8 @@ def decoder_gradient(H: Array, X: Array, X_hat: Array) -> Array:
         ),
         Mistake(
             "one-step",
-            "Your result is that of a single step. Is `return` inside the loop, or does each step "
-            "start again from the first weights?",
+            "Your result is that of a single step. Take `n_steps` steps, each from the weights "
+            "that the step before has made.",
             edit={"(n_steps)": "(min(n_steps, 1))"},
         ),
         Mistake(

@@ -14,10 +14,7 @@ from labkit import Mistake
 
 exercise = partial(labkit.exercise, lists_welcome=True)
 
-_FIXED_SIZE = (
-    "Your function works only for 8 × 8 images. Take the size from the input, in place of a "
-    "fixed 8 or 64."
-)
+_FIXED_SIZE = "Your function works only for 8 × 8 images."
 
 
 def _points(random: Generator, *shape: int) -> Array:
@@ -71,8 +68,7 @@ def to_vector(matrix: Array) -> Array:
         ),
         Mistake(
             "wrong-side",
-            "Your function fails on every size but 2 × 2. Check the side, which is the square "
-            "root of the length, and where each row starts.",
+            "Your function fails on every size but 2 × 2.",
             edit={"round(len(vector) ** 0.5)": "len(vector) // 2"},
             only_when=lambda vector: len(vector) != 4,
         ),
@@ -107,6 +103,11 @@ def to_matrix(vector: Array) -> Array:
             "You added the sizes of the differences. Add their squares, and take one root at the "
             "end.",
             gives=lambda u, v: np.abs(u - v).sum(),
+        ),
+        Mistake(
+            "two-coordinates",
+            "You use only the first two coordinates. The vectors may have any length.",
+            gives=lambda u, v: np.hypot(u[0] - v[0], u[1] - v[1]),
         ),
         Mistake(
             "squared-after-sum",
@@ -157,8 +158,8 @@ def _draws(function: Callable, X: Array, k: int, *_: int) -> set[frozenset]:
     mistakes=[
         Mistake(
             "unrepeatable",
-            "The same seed gave different centroids. Write `rng = np.random.default_rng(seed)` "
-            "inside the function, and make every random choice with `rng`.",
+            "The same seed gave different centroids. Every random choice must come from a "
+            "generator that the function makes from `seed`.",
             symptom=lambda function, *case: not np.array_equal(function(*case), function(*case)),
         ),
         Mistake(
@@ -174,9 +175,7 @@ def _draws(function: Callable, X: Array, k: int, *_: int) -> set[frozenset]:
         ),
         Mistake(
             "drawn-twice",
-            "The same row came up twice. Two equal centroids leave one cluster empty: pick without "
-            "replacement. (Python's `random.shuffle` repeats an array's rows, too: shuffle "
-            "indices.)",
+            "The same row came up twice. The k rows must come from k different indices.",
             symptom=lambda function, X, *rest: _counted(function(X, *rest)) - _counted(X),
         ),
         Mistake(
@@ -194,8 +193,7 @@ def _draws(function: Callable, X: Array, k: int, *_: int) -> set[frozenset]:
         ),
         Mistake(
             "few-draws",
-            "Only a few sets of rows ever come up, such as rows that follow one another. Pick "
-            "each of the k rows freely.",
+            "Only a few sets of rows ever come up. Any k rows must be able to come up together.",
             symptom=lambda function, X, *rest: 0 < len(_draws(function, X, *rest)) <= len(X),
         ),
         Mistake(
@@ -246,10 +244,7 @@ def _distances(x: Array, centers: Array) -> Array:
     return np.linalg.norm(x - centers, axis=-1)
 
 
-_FAR = (
-    "Your function fails when every centroid is far away. Start the best distance so far at "
-    "`np.inf`, not at a number that merely looks large."
-)
+_FAR = "Your function fails when every centroid is far away."
 
 
 def _nearest(x: Array, centers: Array) -> Array:
@@ -329,8 +324,8 @@ def _clusterings(random: Generator) -> list[tuple[Array, Array, Array]]:
 
 
 _ZEROS = (
-    "Your function fails when a cluster's members are zeros, or add up to zero. Such a "
-    "cluster is not empty: count its members, and do not test their values."
+    "Your function fails when a cluster's members are zeros, or add up to zero. Such a cluster is "
+    "not empty."
 )
 
 
@@ -486,9 +481,7 @@ def _stops_early(function: Callable, X: Array, start: Array) -> bool:
 
 _STOPPED_EARLY = Mistake(
     "stopped-early",
-    "You stopped before the clusters had settled. Go on until no assignment at all "
-    "changes. A small change, or equal cluster sizes, is not enough; set no limit on the "
-    "passes, and let the first pass compare with `None`.",
+    "You stopped before the clusters had settled. Go on until no assignment at all changes.",
     symptom=_stops_early,
 )
 _EMPTY_IN_A_RUN = Mistake(
@@ -504,8 +497,7 @@ _EMPTY_IN_A_RUN = Mistake(
         Mistake(
             "one-pass",
             "Your result is that of a single pass. Repeat until no assignment changes, each time "
-            "with the centroids that the pass before has moved. (Is `return` inside the loop, or "
-            "do you compare the clusters with themselves?)",
+            "with the centroids that the pass before has moved.",
             edit={"if previous is": "if True or previous is"},
         ),
         Mistake(
@@ -594,8 +586,7 @@ def _extra_passes(function: Callable, X: Array, start: Array) -> int:
         Mistake(
             "one-pass",
             "You ran one iteration only. Moving the centroids changes who is nearest to them: "
-            "repeat until no assignment changes. (Is `return` inside the loop, or do you compare "
-            "the clusters with themselves?)",
+            "repeat until no assignment changes.",
             edit={"if previous is": "if True or previous is"},
         ),
         Mistake(
@@ -642,8 +633,8 @@ def _extra_passes(function: Callable, X: Array, start: Array) -> int:
         ),
         Mistake(
             "inertias-missing",
-            "Your centroids are right, but your list of inertias is too short. Record one on every "
-            "pass. The first pass has nothing to compare with, so it is never the last.",
+            "Your centroids are right, but your list of inertias is too short. It needs one for "
+            "each pass, the last included.",
             symptom=lambda *call: _extra_passes(*call) < 0,
         ),
         _EMPTY_IN_A_RUN,

@@ -109,7 +109,7 @@ def _in_another_order(found: Array, x: Array, X: Array, k: int) -> bool:
         Mistake(
             "equal-distances",
             "Your function fails when distances are equal. Each of those rows counts once, in any "
-            "order. Searching for a distance, as `.index` does, finds the same row every time.",
+            "order.",
             only_when=lambda x, X, k: len(set(_distances(x, X))) < len(X),
         ),
     ],
@@ -198,7 +198,7 @@ _TIE_RULE = "Your function fails when the vote is tied. The smallest of the tied
         ),
         Mistake(
             "no-nine",
-            "The label 9 never wins. There are ten labels, and `range(9)` stops at 8.",
+            "The label 9 loses a vote that it should win. There are ten labels, from 0 to 9.",
             symptom=lambda function, labels: (
                 vote(labels) == 9
                 and function(np.array([8, 8, 1])) == 8
@@ -213,8 +213,7 @@ _TIE_RULE = "Your function fails when the vote is tied. The smallest of the tied
         ),
         Mistake(
             "label-zero",
-            "Your function fails when 0 should win. It is a label like any other, although Python "
-            "counts it as False.",
+            "Your function fails when 0 should win. It is a label like any other.",
             only_when=lambda labels: vote(labels) == 0,
         ),
     ],

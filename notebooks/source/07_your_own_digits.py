@@ -253,7 +253,7 @@ def _inside_is_right(found: Array, image: Array) -> bool:
         Mistake(
             "same-twice",
             "Your two results are the same array of values. `down` compares rows, and `across` "
-            "compares columns: each needs an array of its own.",
+            "compares columns.",
             symptom=lambda function, image: (
                 np.array_equal(*function(image)) and np.any(function(image))
             ),
@@ -478,6 +478,11 @@ def balance(code: Array) -> Array:
             edit={"+ penalty * np.sum": "+ 0 * np.sum"},
         ),
         Mistake(
+            "no-root",
+            "Your distance is squared. Take the square root.",
+            edit={"np.sqrt": ""},
+        ),
+        Mistake(
             "cost-outside-root",
             "The cost of the weights is added after the root. It belongs under it.",
             edit={"** 2) + penalty": "** 2)) + (penalty"},
@@ -515,8 +520,8 @@ def balance(code: Array) -> Array:
         ),
         Mistake(
             "distance-to-mean",
-            "Your result is the distance to the neighbours' mean. Move from there by `w @ V` "
-            "first.",
+            "Your result is the distance to the neighbours' mean. The distance is to the plane "
+            "through them.",
             edit={"V @ u)": "V @ u) * 0"},
         ),
     ],

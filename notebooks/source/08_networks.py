@@ -146,8 +146,7 @@ def relu_layer(X: Array, W: Array, b: Array) -> Array:
         ),
         Mistake(
             "two-layers-only",
-            "Your function is right for two layers, but not for every number from one up. Check "
-            "that your loop takes each layer in turn.",
+            "Your function is right for two layers, but not for every number from one up.",
             only_when=lambda X, weights: len(weights) != 2,
         ),
     ],
@@ -330,8 +329,7 @@ def relu_backward(H: Array, d_H: Array) -> Array:
         ),
         Mistake(
             "two-layers-only",
-            "Your function is right for two layers, but not for every number from one up. Check "
-            "that your loop takes each layer in turn.",
+            "Your function is right for two layers, but not for every number from one up.",
             only_when=lambda activations, weights, d_output: len(weights) != 2,
         ),
     ],
@@ -371,25 +369,25 @@ def backward(activations: list, weights: list, d_output: Array) -> list:
     mistakes=[
         Mistake(
             "uphill",
-            "Your steps go uphill. Subtract the gradient, and check that `d_output` is the output "
+            "Your steps go uphill. A step subtracts the gradient, which comes from the output "
             "minus Y.",
             edit={"- learning_rate": "+ learning_rate"},
         ),
         Mistake(
             "no-factor-2",
-            "Your steps are half as long as they should be. `d_output` has a factor 2.",
+            "Your steps are half as long as they should be. The gradient of a square has a factor "
+            "2.",
             edit={"2 /": "1 /"},
         ),
         Mistake(
             "not-divided",
-            "You did not divide `d_output` by n. The loss is a mean over the samples.",
+            "You did not divide the gradient by n. The loss is a mean over the samples.",
             edit={"len(X)": "1"},
         ),
         Mistake(
             "nothing-learnt",
-            "The weights come back as they were. Print `learning_rate * d_W` in the loop. If it is "
-            "all 0, check `d_output`. If not, check that the new pairs reach the list that you "
-            "return: `W = W - ...` alone changes no list.",
+            "The weights come back as they were. The list that you return must hold the pairs as "
+            "they are after the steps.",
             gives=lambda X, Y, weights, *_: weights,
         ),
         Mistake(
@@ -404,8 +402,8 @@ def backward(activations: list, weights: list, d_output: Array) -> list:
         ),
         Mistake(
             "one-step",
-            "Your result is that of a single step. Is `return` inside the loop, or does each step "
-            "start again from the first weights?",
+            "Your result is that of a single step. Take `n_steps` steps, each from the weights "
+            "that the step before has made.",
             edit={"(n_steps)": "(min(n_steps, 1))"},
         ),
         Mistake(
@@ -568,13 +566,19 @@ def cross_entropy(P: Array, labels: Array) -> float:
             edit={" / len(P)": ""},
         ),
         Mistake(
+            "partly-divided",
+            "You divided only the one-hot array by n. Divide the whole difference.",
+            edit={"(P - Y)": "P - Y"},
+        ),
+        Mistake(
             "divided-by-classes",
             "You divided by the number of classes. n is the number of samples: the rows.",
             edit={"/ len(P)": "/ P.shape[1]"},
         ),
         Mistake(
             "whole-columns",
-            "You changed whole columns, as `Y[:, labels]` does. Each row of Y has only one 1.",
+            "You changed whole columns, as the index `[:, labels]` does. Each one-hot row has "
+            "only one 1.",
             edit={"np.arange(len(P))": ":"},
         ),
         *(

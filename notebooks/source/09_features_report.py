@@ -110,8 +110,10 @@ def _with_zero_distances_left_out(X: Array, labels: Array, block_size: int) -> f
     return np.mean(labels[np.where(distances > 0, distances, np.inf).argmin(axis=1)] != labels)
 
 
-def _zero_whatever_the_labels(function: Callable, X: Array, labels: Array, size: int) -> bool:
-    return all(function(X, each, size) == 0 for each in (np.arange(len(X)), 0 * labels))
+def _finds_itself(function: Callable, X: Array, labels: Array, size: int) -> bool:
+    """The rate is 0 whatever the labels, but for two equal rows: both then find the same one."""
+    is_zero = all(function(X, each, size) == 0 for each in (np.arange(len(X)), 0 * labels))
+    return is_zero and function(np.ones((2, 2)), np.arange(2), 2) == 0.5
 
 
 def _within_each_block(X: Array, labels: Array, block_size: int) -> float:
@@ -124,9 +126,9 @@ def _within_each_block(X: Array, labels: Array, block_size: int) -> float:
     mistakes=[
         Mistake(
             "own-neighbor",
-            "Your rate is 0 even when all the labels differ. Each sample may be finding itself "
-            "as its nearest neighbour: set its distance to itself to `np.inf`.",
-            symptom=_zero_whatever_the_labels,
+            "Your rate is 0 even when all the labels differ. Each sample finds itself as its "
+            "nearest neighbour: its distance to itself must not count.",
+            symptom=_finds_itself,
         ),
         Mistake(
             "diagonal-of-block",
@@ -284,6 +286,12 @@ def _signs(columns: Array) -> Array:
             "one-too-few",
             "You keep one axis too few. If the share is reached at index i, that is i + 1 axes.",
             edit={" + 1": ""},
+        ),
+        Mistake(
+            "roots-of-variances",
+            "Your shares are those of the standard deviations, or singular values. A share of the "
+            "variance needs their squares.",
+            edit={"    kept = ": "    eigenvalues = np.abs(eigenvalues) ** 0.5\n    kept = "},
         ),
         Mistake(
             "all-axes",

@@ -58,6 +58,9 @@ ONE_LINE_WRONG = [
     ("nearest_center", "wrong-number", SEARCH.format("0", "best, least = j, d")),
     ("nearest_center", "best-never-updated", SEARCH.format("np.inf", "best = j")),
     ("decoder_gradient", "wrong-variable", "return 2 * X.T @ (X_hat - X) / len(X)"),
+    ("accuracy", "wrong-function", "good = predicted == truth; return len(good) / len(truth)"),
+    ("count_ink", "wrong-operator", "return np.sum(image > 0 and image <= 255)"),
+    ("count_ink", "wrong-loop", "return sum(np.sum(row > 0) for row in range(1, len(image) + 1))"),
     ("relu_layer", "wrong-function", "return max(0, X @ W + b)"),
     ("score_gradient", "wrong-size", "return (P - np.eye(10)[labels]) / len(P)"),
     (
@@ -108,9 +111,9 @@ ANSWERS = [
     ("distance", "for i in len(u):;     print(i)", ["line 2:  for i in len(u):\n"]),
     ("distance", "return [1 / n for n in (2, 0)]", ["`n` is 0 (int)"]),
     ("distance", "d = [1, 0]; d.pop(); return 1 / (d.pop() - 1)", ["`d` is a list of length 0"]),
-    ("zone_means", "return image.repeat(rows)", ["`image`", "has `square`, `rows`, `cols`"]),
+    ("zone_means", "return image.repeat(rows)", ["'image'", "has `square`, `rows`, `cols`"]),
     ("k_nearest", "d = np.abs(X - x).sum(1); return d.sort()[:k]", ["`d.sort()` is None"]),
-    ("train_network", TRAIN.format("a[-1]", "return weights - 0.1 * g"), ["loop over the items"]),
+    ("train_network", TRAIN.format("a[-1]", "return weights - 0.1 * g"), ["differ in shape"]),
     ("train_network", TRAIN.format("a", "return g"), ["`a` is a list of length 3"]),
     ("train_network", TRAIN.format("a[-1]", "weights[0][0] -= 1"), ["`weights[0]` is a tuple"]),
     ("reconstruction_error", "return np.mean((X - X_hat) ^ 2)", ["`^` is not a power"]),
@@ -174,6 +177,11 @@ def test_the_message_points_at_the_cause(name, body, words):
 
 
 SEVERAL_LINES_WRONG = [
+    (
+        "update_centers",
+        "new = np.zeros_like(centers); for i in range(len(centers)):; "
+        "    if np.sum(clusters == i) > 1:;         new[i] = X[clusters == i].mean(0); return new",
+    ),
     ("overlap", "j = nearest_other(X); wrong = j != labels; return 100 * wrong.mean()"),
     (
         "retina_vector",
@@ -292,6 +300,24 @@ def test_a_summary_is_never_cut_at_a_full_stop():
 def test_values_are_easy_to_read():
     assert as_text(np.arange(4).reshape(2, 1, 2)) == "item 0: [[0, 1]]\nitem 1: [[2, 3]]"
     assert as_text(np.array([-0.0])) == "[0.]"
+    assert as_text(np.array([1e-10, 3e-10])) == "[1.e-10, 3.e-10]"
+
+
+def test_no_change_is_advised_that_alters_an_argument():
+    body = "new = -centers; for i in set(clusters):;     new[i] = X[clusters == i].mean(0)"
+    body += "; return new"
+    assert "`new = centers`" not in check(answer("update_centers", body)).advice
+
+
+def test_a_cause_is_named_only_where_it_was_seen():
+    assert check(answer("overlap_in_blocks", "return 0.0")).mistake != "own-neighbor"
+    assert "hides" not in check(answer("distance", "sum += u @ v; return sum")).advice
+
+
+def test_a_right_result_is_not_shown_as_the_failure():
+    body = "return X[np.random.default_rng(0).choice(len(X), k, replace=False)]"
+    verdict = check(defined("random_centers", f"def random_centers(X, k, seed=0): {body}"))
+    assert (verdict.mistake, verdict.example) == ("seed-ignored", None)
 
 
 def test_an_edit_of_words_that_the_model_lacks_is_refused():

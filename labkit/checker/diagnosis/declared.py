@@ -61,11 +61,11 @@ def failing_kind(trial: Trial) -> Finding | None:
     for mistake, kind in sorted(kinds, key=lambda pair: -fails[pair[1]].mean()):
         enough = 0.5 if kind.mean() < 0.75 else 1  # a large kind takes in failures by chance
         if fails[kind].mean() >= enough and not fails[~kind].any():
-            return Finding(mistake, trial.failures[0])
+            return Finding(mistake, trial.failures[0], is_open=True)
     if all(attempt.right for attempt in plain_attempts(trial)):  # several rare kinds fail
         for mistake, kind in kinds:
             if fails[kind].all():
-                return Finding(mistake, trial.attempts[kind.argmax()])
+                return Finding(mistake, trial.attempts[kind.argmax()], is_open=True)
     return None
 
 

@@ -44,7 +44,7 @@ OF_PYTHON = set(list(TITLES)[: list(TITLES).index("brackets")])  # not slips in 
 _OPERATORS = "Add Sub,Mult MatMult Div Pow,Div FloorDiv,BitXor Pow,And Or,Lt LtE Gt GtE,Eq NotEq"
 _FUNCTIONS = "min max,argmin argmax,min argmin,max argmax,sort argsort,sum mean,any all,zeros ones"
 _FUNCTIONS += ",floor ceil round,int round,min minimum,max maximum,log log2 log10,append extend"
-_FUNCTIONS += ",hstack vstack,std var,eig eigh,sum cumsum,empty zeros"
+_FUNCTIONS += ",hstack vstack,std var,eig eigh,sum cumsum,empty zeros,len sum"
 _WITH_AXIS = {"sum", "mean", "min", "max", "argmin", "argmax", "any", "all", "norm", "repeat"}
 
 Found = Iterator[tuple[str, str]]  # the kind of edit, and the code that replaces a node
@@ -147,6 +147,8 @@ def _replacements(node: Any, holder: Any, names: list[str], sizes: list[str]) ->
         case ast.Compare(ops=[op]):
             for other in _others(type(op).__name__, _OPERATORS):
                 yield "wrong-operator", _with(node, ops=[getattr(ast, other)()])
+        case ast.BoolOp(ast.And(), [left, right]):
+            yield "wrong-operator", ast.unparse(ast.BinOp(left, ast.BitAnd(), right))
         case ast.UnaryOp(operand=value) | ast.Attribute(value, "T"):
             yield "transpose" if code.endswith(".T") else "extra-step", ast.unparse(value)
         case ast.Tuple([first, second]):
@@ -166,7 +168,7 @@ def _replacements(node: Any, holder: Any, names: list[str], sizes: list[str]) ->
     if name_called(node) == "len" or ".shape[" in code[-10:] or name_called(holder) == "range":
         yield from (("wrong-size", size) for size in sizes)
     if node is getattr(holder, "iter", None):
-        yield from (("wrong-loop", f"range({size})") for size in (code, f"len({code})"))
+        yield from (("wrong-loop", x) for x in (f"range({code})", f"range(len({code}))", *names))
         if isinstance(node, ast.Tuple):
             yield "wrong-loop", f"zip{code}"
     elif isinstance(node, ast.Name | ast.Call | ast.BinOp | ast.UnaryOp | ast.Subscript):
@@ -239,7 +241,7 @@ def _of_call(node: ast.Call) -> Found:
     for i in range(len(args) - 1):
         yield "swapped", _with(node, args=[*args[:i], args[i + 1], args[i], *args[i + 2 :]])
     if name not in ("len", "range") and (len(args) == 1 or (name == "round" and args)):
-        yield "extra-step", ast.unparse(args[0])
+        yield "extra-step", ast.unparse(args[0]) + ".copy()" * (name == "zeros_like")
     for keyword in node.keywords:
         yield "extra-step", _with(node, keywords=[k for k in node.keywords if k is not keyword])
 

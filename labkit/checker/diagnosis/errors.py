@@ -48,21 +48,14 @@ def _broken_rule(error: BaseException, line: Line) -> Rule | None:
     if isinstance(error, TypeError) and isinstance(getattr(node, "op", None), ast.BitXor):
         return "caret-for-power", Sentence("`^` is not a power in Python. A square is `x ** 2`.")
     if "truth value of an" in str(error):
-        return "array-as-condition", Sentence(
-            "Python needs one True or False, and gets an array. `if`, `while`, `and`, `or`, `max` "
-            "and `min` compare single values. For arrays there are `np.array_equal`, `.any()`, "
-            "`.all()`, `&`, `np.maximum` and `.max()`."
-        )
-    if "'tuple' object does not support item" in str(error):
-        return "tuple-changed", Sentence("A tuple's items cannot be replaced. Make a new tuple.")
+        return "array-as-condition", Sentence("Python needs one True or False, and gets an array.")
     if isinstance(node, ast.Subscript) and re.search("out of (bounds|range)", str(error)):
         text = Sentence("An index is out of range. Among n items, the last index is n − 1.")
         return "index-out-of-range", text, *_origins(line, node.slice)
     sizes = list(line.operands.values())
     is_new_array = name_called(node) in ("zeros", "ones", "empty") and len(node.args) > 1
     if is_new_array and len(sizes) and all(isinstance(size, int | np.integer) for size in sizes):
-        remedy = say("Write `np.zeros((a, b))`, not `np.zeros(a, b)`.")
-        return "shape-not-a-tuple", Sentence("A shape needs its own pair of brackets."), remedy
+        return "shape-not-a-tuple", Sentence("A shape needs its own pair of brackets: `(a, b)`.")
     rules = (_wrong_type(error, line, code, value) for code, value in line.operands.items())
     return next(filter(None, rules), None) or _no_attribute(error, line)
 
@@ -87,7 +80,7 @@ def _no_attribute(error: BaseException, line: Line) -> Rule | None:
 def _no_value(name: str, error: NameError, line: Line) -> Rule:
     if isinstance(error, UnboundLocalError):
         why = say("On this input, no line has given `{name}` a value yet.", name=name)
-        if callable(line.notebook.get(name, getattr(builtins, name, None))):
+        if f"{name}(" in line.text and callable(line.notebook.get(name, vars(builtins).get(name))):
             why = say("Your variable `{f}` hides the function `{f}`. Rename the variable.", f=name)
         return "variable-not-set", Sentence("A variable is read before it has a value."), why
     if name in ("np", "numpy", "math", "random", "Counter"):
@@ -96,8 +89,7 @@ def _no_value(name: str, error: NameError, line: Line) -> Rule:
         return "missing-import", Sentence("An import is missing."), text
     names = ", ".join(f"`{other}`" for other in line.variables if other.isidentifier())
     known = say("At that line, your function has {names}.", names=names)
-    remedy = say("Use one of them, or define `{name}` first.", name=name)
-    return "undefined-name", Sentence("A name is not defined."), known, remedy
+    return "undefined-name", Sentence("A name is not defined."), known
 
 
 def _wrong_type(error: BaseException, line: Line, code: str, value: Any) -> Rule | None:
@@ -116,14 +108,14 @@ def _wrong_type(error: BaseException, line: Line, code: str, value: Any) -> Rule
         return "value-called", text, say(why, f=code)
     is_used = is_indexed or is_arithmetic or isinstance(node, ast.Attribute)
     if callable(value) and (is_used or f"'{type(value).__name__}'" in str(error)):
-        how = say("`{code}` is a function. To call it, put round brackets after it.", code=code)
-        return "method-not-called", Sentence("A function is named but not called."), how
+        fact = say("`{code}` is a function, and no round brackets follow it.", code=code)
+        return "method-not-called", Sentence("A function is named but not called."), fact
     is_index = isinstance(node, ast.Subscript) and not is_indexed and "integer" in str(error)
     if isinstance(value, float) and (is_index or "interpreted as an integer" in str(error)):
         fact = say("`{code}` is of type float, and Python refuses even 3.0 there.", code=code)
         text = Sentence("A size or an index must be an integer.")
         return "float-for-integer", text, fact, *_origins(line, ast.parse(code))
     if is_arithmetic and is_ragged(value):
-        how = say("The items of `{x}` differ in shape. Take one, or loop over the items.", x=code)
+        how = say("The items of `{x}` differ in shape, so they do not form one array.", x=code)
         return "list-of-arrays", Sentence("Arithmetic does not work on a list of arrays."), how
     return None

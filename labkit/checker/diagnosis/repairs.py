@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from labkit._engine.language import Sentence, say
-from labkit.checker.comparing import is_ragged, is_right, parts, shapes
+from labkit.checker.comparing import equal, is_ragged, is_right, parts, shapes
 from labkit.checker.declaration import Function
 from labkit.checker.diagnosis.edits import TITLES, Edit, edits_of, in_place_of
 from labkit.checker.diagnosis.evidence import Finding, finding, numbers_in, result_of
@@ -94,9 +94,13 @@ class _Code:
         return define(code, self.original, self.original.__globals__)
 
     def passes(self, lines: list[str]) -> bool:
+        """Whether every result is right, and no argument is changed."""
         edited, exercise = self.function(lines), self.trial.exercise
-        attempts = sorted(self.trial.attempts, key=lambda attempt: attempt.right)
-        return all(is_right(exercise, result_of(edited, a.case), a.number) for a in attempts)
+        for a in sorted(self.trial.attempts, key=lambda attempt: attempt.right):
+            value, after = result_of(lambda *case: (edited(*case), case), a.case) or (None, None)
+            if not is_right(exercise, value, a.number) or not equal(after, a.case):
+                return False
+        return True
 
 
 @lru_cache(maxsize=1)  # several steps in a row ask for it

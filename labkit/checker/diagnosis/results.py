@@ -86,7 +86,6 @@ def difference(trial: Trial, failure: Attempt) -> Finding:
             said.append(say("The shape () means a single number."))
     elif not np.isfinite(numbers_in(value)).all():
         name, title = "not-finite", Sentence("Your result contains NaN or infinity.")
-        said = [say("They come from steps such as a division by 0, or the logarithm of 0.")]
     elif all(same(exercise, a.outcome.value, value) for a in trial.attempts):
         said = [say("It is the same for every input.")]
     elif ours[1:] and not exercise.normalize and not same(exercise, value, expected):
