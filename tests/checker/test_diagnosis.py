@@ -212,7 +212,7 @@ def test_a_check_speaks_french_and_keeps_its_english_names():
     with speaking("fr"):
         verdict = check(function)
         shown = verdict.message + verdict._repr_html_() + hint(function).message
-    for words in ("pas encore correct", "appartient aux listes", "ligne 2", "attendu", "Une piste"):
+    for words in ("pas encore correct", "pour les listes", "ligne 2", "attendu", "Une piste"):
         assert words in shown
     assert not re.search(r"\b(the|your|is|expected|line \d)\b", shown, re.I)
     assert "has no attribute 'count'" in shown
@@ -315,7 +315,7 @@ def test_a_cause_is_named_only_where_it_was_seen():
 
 
 def test_a_right_result_is_not_shown_as_the_failure():
-    body = "return X[np.random.default_rng(0).choice(len(X), k, replace=False)]"
+    body = "return X[np.random.default_rng(7).choice(len(X), k, replace=False)]"
     verdict = check(defined("random_centers", f"def random_centers(X, k, seed=0): {body}"))
     assert (verdict.mistake, verdict.example) == ("seed-ignored", None)
 
