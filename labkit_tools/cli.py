@@ -38,7 +38,9 @@ def main(argv: list[str] | None = None) -> int:
         return 1
     except ModuleNotFoundError as error:
         if str(error.name).startswith("labkit_tools"):
-            print(f"labkit: a handout does not have the command {argv[0]}.", file=sys.stderr)
+            print(
+                "labkit: a handout does not have this. It needs the whole course.", file=sys.stderr
+            )
             return 1
         print(
             f"labkit: this command needs the package {error.name}. In the course's folder, run "

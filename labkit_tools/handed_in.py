@@ -61,7 +61,7 @@ class Finder:
             folders[:] = [f for f in folders if not (_is_hidden(f) or Path(parent, f) in leave_out)]
             links = [name for name in folders if Path(parent, name).is_symlink()]
             for path in (Path(parent, name) for name in files + links):
-                if path not in leave_out and not self._is_litter(path.name):
+                if path not in leave_out and not self._is_system_file(path.name):
                     yield from self._in_file(path, name_of(path))
         yield from (File(name_of(error.filename), wanted=False) for error in errors)
 
@@ -91,7 +91,7 @@ class Finder:
         except ZIP_ERRORS as error:
             raise ValueError("it is damaged, or not a zip file") from error
         members = [(_member_name(info), info) for info in archive.infolist()]
-        members = [(path, info) for path, info in members if not self._is_litter(path)]
+        members = [(path, info) for path, info in members if not self._is_system_file(path)]
         sizes = [info.file_size for path, info in members if self._is_wanted(path)]
         self._take(left, sum(sizes), len(members))
         if not sizes:
@@ -139,8 +139,8 @@ class Finder:
     def _is_wanted(self, name: str) -> bool:
         return _is_zip(name) or bool(self.ending.search(name))
 
-    def _is_litter(self, path: str) -> bool:
-        """Whether a system or an editor left it there. So is a zip file's entry for a folder."""
+    def _is_system_file(self, path: str) -> bool:
+        """Whether a system or an editor left it there, or it is a zip file's entry for a folder."""
         *folders, name = path.split("/")
         unwanted_dot_file = name[:1] in ("", ".") and not self._is_wanted(name)
         return name.startswith(("._", ".~")) or unwanted_dot_file or any(map(_is_hidden, folders))

@@ -1,9 +1,10 @@
-"""A cell's outputs as pictures and plain text. Their HTML, SVG and scripts are never read."""
+"""A cell's outputs as pictures and plain text. Their HTML, SVG and scripts never reach a page."""
 
 import base64
 import io
 import re
 from contextlib import suppress
+from html import unescape
 from typing import Any, NamedTuple
 
 from labkit._engine.language import Sentence
@@ -59,7 +60,10 @@ def _read(output: Any) -> Output:
             return _figure(kind, "".join(data[kind]), output.get("metadata"))
     if "image/svg+xml" in data:
         return Output(Sentence("[A figure in SVG, which is not shown here.]"))
-    text = _text(data.get("text/plain", ""))  # a progress bar has none
+    text = _text(data.get("text/markdown") or data.get("text/plain", ""))  # a progress bar has none
+    if text.startswith("<IPython.core.display.HTML"):  # its words, with a line for each row
+        rows = re.sub("</tr>|<br>|</p>", "\n", _text(data["text/html"]))
+        text = unescape(re.sub("<[^<>]*>", " ", rows))
     return Output("" if LEFTOVER.match(text) else text)
 
 

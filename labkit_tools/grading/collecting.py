@@ -70,7 +70,7 @@ def _each_once(submissions: list[Submission]) -> list[Submission]:
         if twins := [
             p for p in places if p in unpacked and replace(unpacked[p], file=each.file) == each
         ]:
-            del unpacked[twins[0]]  # it stands for one zip file, not for another student's too
+            del unpacked[twins[0]]  # it can be the copy of only one zipped notebook
         else:
             kept.append(each)
             below = each.file.partition("/")[2]  # as a platform's zip file names it

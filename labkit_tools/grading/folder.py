@@ -63,6 +63,10 @@ def grade(
     fixed = (lessons_of(saved.columns) or [PROJECT]) if saved else None
     rows, lessons = rows_for(new, marked, fixed, setup.exercises)
     note_likeness(rows, earlier)
+    for row in rows if saved else ():
+        usual = saved and saved.out_of.get(" ".join(row.lessons))
+        if usual and row.has_total and usual != len(row.exercises):
+            row.remarks.append(f"the earlier rows of its lesson are out of {usual}")
     baseline = _set_apart_starters(rows, marker) if contest else None
     setup.take_in(before, rows)
     ranking = ranking_part(setup, baseline, len(contest.labels), outputs) if contest else b""

@@ -32,7 +32,7 @@ def set_apart_marked(
 ) -> tuple[list[Submission], list[Submission]]:
     """Those to mark, and those marked before. A changed file is marked as "ada.ipynb (2)"."""
 
-    def was_marked(file: str) -> bool:  # a page tells, even if its row was renamed by hand
+    def was_marked(file: str) -> bool:  # its page remains, even if its row was renamed by hand
         page = outputs.feedback / page_name(file)
         return (
             file in before.marked

@@ -30,10 +30,10 @@ def note_likeness(rows: list[Row], earlier: list[Submission]) -> None:
     by_file = {each.file: each for each in submissions}
     answers = {each.file: answers_in(each.cells) for each in submissions}
     files_of, writers, authors = defaultdict(list), defaultdict(list), defaultdict(list)
-    holders = defaultdict(list)
+    files_with = defaultdict(list)
     for each in submissions:
-        for part in _telling_parts(each):
-            holders[part].append(each.file)
+        for part in _personal_parts(each):
+            files_with[part].append(each.file)
         files_of[student_of(each.file) or each.file].append(each.file)
         if len(each.conclusion) >= SHORTEST_CONCLUSION:
             writers[each.conclusion].append(each.file)
@@ -43,19 +43,21 @@ def note_likeness(rows: list[Row], earlier: list[Submission]) -> None:
     models = answers_in([inspect.getsource(exercise.model) for exercise in attempted])
 
     for row in rows:
-        siblings = files_of[student_of(row.file) or row.file]
-        others = [file for file in siblings if file != row.file]
+        students_files = files_of[student_of(row.file) or row.file]
+        others = [file for file in students_files if file != row.file]
         if versions := [f for f in others if _same_lesson(row, by_file[f], answers[f])]:
             row.remarks.append(f"another version from this student: {_some(versions)}")
+        # A name such as "report (1)" may be another student's, so only a platform's is trusted.
+        own_files = students_files if platform_name(row.file) else [row.file]
         own = {name: answers[row.file].get(name, ()) for name in row.attempted}
         copied = [name for name, answer in own.items() if answer and answer == models.get(name)]
-        if _is_telling(copied, own, ENOUGH_OF_SOLUTIONS):
+        if _is_enough_to_note(copied, own, ENOUGH_OF_SOLUTIONS):
             row.remarks.append(f"{', '.join(copied)}: identical to the solutions")
             own = {name: answer for name, answer in own.items() if name not in copied}
-        row.remarks += _shared_answers(own, authors, siblings)
-        if files := [f for f in writers[row.submission.conclusion] if f not in siblings]:
+        row.remarks += _shared_answers(own, authors, own_files)
+        if files := [f for f in writers[row.submission.conclusion] if f not in own_files]:
             row.remarks.append(f"conclusion: identical to {_some(files)}")
-        row.remarks += _shared_in_reports(row.submission, holders, siblings)
+        row.remarks += _shared_in_reports(row.submission, files_with, own_files)
         row.remarks += _ready_made(row)
 
 
@@ -83,7 +85,7 @@ def _ready_made(row: Row) -> list[str]:
     return remarks
 
 
-def _telling_parts(submission: Submission) -> dict[tuple[str, ...], str]:
+def _personal_parts(submission: Submission) -> dict[tuple[str, ...], str]:
     """What no two reports should share, each with its name in a note."""
     if not (report := submission.report):
         return {}
@@ -103,13 +105,13 @@ def _telling_parts(submission: Submission) -> dict[tuple[str, ...], str]:
 
 
 def _shared_in_reports(
-    own: Submission, holders: dict[tuple[str, ...], list[str]], siblings: list[str]
+    own: Submission, files_with: dict[tuple[str, ...], list[str]], own_files: list[str]
 ) -> list[str]:
     shared = defaultdict(list)
-    for part, label in _telling_parts(own).items():
-        for file in holders[part]:
+    for part, label in _personal_parts(own).items():
+        for file in files_with[part]:
             shared[file].append(label)
-    return _remarks(shared, siblings)
+    return _remarks(shared, own_files)
 
 
 def _plain(text: str) -> str:
@@ -119,20 +121,22 @@ def _plain(text: str) -> str:
 
 
 def _shared_answers(
-    own: dict[str, Answer], authors: dict[tuple[str, Answer], list[str]], siblings: list[str]
+    own: dict[str, Answer], authors: dict[tuple[str, Answer], list[str]], own_files: list[str]
 ) -> list[str]:
     shared = defaultdict(list)
     for name, answer in own.items():
         for file in authors[name, answer]:
             shared[file].append(name)
-    return _remarks({f: n for f, n in shared.items() if _is_telling(n, own, ENOUGH)}, siblings)
+    return _remarks(
+        {f: n for f, n in shared.items() if _is_enough_to_note(n, own, ENOUGH)}, own_files
+    )
 
 
-def _remarks(shared: dict[str, list[str]], siblings: list[str]) -> list[str]:
+def _remarks(shared: dict[str, list[str]], own_files: list[str]) -> list[str]:
     """From what each other file has in common with a student's, a remark for each such list."""
     alike = defaultdict(list)
     for file, names in shared.items():
-        if file not in siblings:
+        if file not in own_files:
             alike[", ".join(names)].append(file)
     return [f"{names}: identical to {_some(files)}" for names, files in alike.items()][:MOST_NAMED]
 
@@ -146,8 +150,8 @@ def _same_lesson(row: Row, other: Submission, answers: dict[str, Answer]) -> boo
     return 2 * defined > len(row.results)
 
 
-def _is_telling(identical: list[str], own: dict[str, Answer], least: int) -> bool:
-    """Many students write the same one-liner without help, so those never tell by themselves."""
+def _is_enough_to_note(identical: list[str], own: dict[str, Answer], least: int) -> bool:
+    """Many students write the same one-liner without help, so those alone are never enough."""
     longer = {name: len(answer) for name, answer in own.items() if len(answer) > 1}
     shared = [longer[name] for name in identical if name in longer]
     if len(shared) > 1 and len(identical) == len(own) > 2:

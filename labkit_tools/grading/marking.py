@@ -4,6 +4,7 @@ import io
 import re
 import tokenize
 from collections.abc import Mapping
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -19,7 +20,7 @@ from labkit_tools.grading.contest import Contest
 from labkit_tools.grading.private import confirm, judge_outside
 from labkit_tools.grading.reports import caption_of, only_asks_for_help
 from labkit_tools.grading.results import UNCHECKED, Marked, Result, unchecked
-from labkit_tools.grading.running import Run
+from labkit_tools.grading.running import NOT_STARTED, Run
 from labkit_tools.grading.sandbox import Sandbox
 from labkit_tools.grading.submissions import Submission
 from labkit_tools.grading.supervisor import KernelLost
@@ -41,18 +42,23 @@ class Marker:
     contest: Contest | None = None
 
     def mark(self, submission: Submission) -> Marked:
-        if submission.problem:
-            return Marked()
+        try:
+            return Marked() if submission.problem else self._mark(submission)
+        except CancelledError:
+            raise
+        except Exception as error:  # a fault of ours must not cost the whole class's marks
+            return Marked(notes=[f"not marked, because labkit failed: {error!r}"], failed=True)
+
+    def _mark(self, submission: Submission) -> Marked:
         cells = submission.cells
         seconds = PROJECT_SECONDS if submission.is_project else LESSON_SECONDS
         with self._run(cells, seconds, figures=bool(submission.report)) as run:
             if not (submission.report or submission.is_project):
                 run.run_cells(_up_to_last_exercise(cells))
-            # With no `check`, an answer is judged at the end: its helpers may stand below it.
-            unchecked_answers = (run.defined - run.checked.keys()) & marked_exercises().keys()
-            if submission.report or submission.is_project or unchecked_answers:
+            if submission.report or submission.is_project or _may_need_later_cells(run):
                 run.run_cells(len(cells))
             marked = Marked(self._results(run, cells), _notes(run))
+            marked.failed = run.problem == NOT_STARTED
             if submission.report:
                 marked.outputs = dict(run.outputs)
             for name, result in sorted(
@@ -67,8 +73,9 @@ class Marker:
         return marked
 
     def _run(self, cells: list[str], seconds: float, figures: bool) -> Run:
+        unneeded, code = ["widgets"] if figures else ["widgets", "plots"], "\n".join(cells)
         settings = {
-            "switched_off": ["widgets"] if figures else ["widgets", "plots"],
+            "switched_off": [name for name in unneeded if f"{name} import *" not in code],
             "private": list(self.private),
             "empty_modules": [Path(file).stem for file in self.private.values()],
         }
@@ -122,6 +129,13 @@ class Marker:
             run.run_cells(len(cells))
         captions = {number: caption_of(cells[number]) for number in run.outputs}
         return {caption: run.outputs[number] for number, caption in captions.items() if caption}
+
+
+def _may_need_later_cells(run: Run) -> bool:
+    """Whether an answer has no `check`, or lacked a name there. Its helper may stand below it."""
+    errors = [verdict.example.error for verdict in run.checked.values() if verdict.example]
+    never_checked = (run.defined - run.checked.keys()) & marked_exercises().keys()
+    return bool(never_checked) or any("NameError" in error for error in errors)
 
 
 def _up_to_last_exercise(cells: list[str]) -> int:

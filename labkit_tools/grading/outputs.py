@@ -82,7 +82,8 @@ class Outputs:
 
     def write(self, files: dict[Path, bytes], add: bool) -> Path | None:
         """Write all of `files` or none. Return the folder with copies of what they replace."""
-        files = dict(files)
+        # The sheet goes first: if a spreadsheet has opened it meanwhile, nothing else changes.
+        files = dict(sorted(files.items(), key=lambda item: item[0] != self.sheet))
         pages = [*self.feedback.glob("*.html"), *self.instructors_pages.glob("*.html")]
         stale = [p for p in [*pages, self.moodle] if p.exists() and p not in files and not add]
         # Release 1.0 put its summary, with everybody's marks, among the pages to send.
@@ -100,10 +101,10 @@ class Outputs:
                 copies = self._copy(changed + stale) if changed or stale else None
             except OSError as error:
                 raise OSError(f"No sheet or page was changed: {error.strerror}.") from error
-            for path in stale:
-                path.unlink()
             for number, path in enumerate(files):  # moving a file needs no room on the disk
                 Path(waiting, str(number)).replace(path)
+        for path in stale:
+            path.unlink()
         return copies
 
     def _copy(self, paths: list[Path]) -> Path:

@@ -1,4 +1,4 @@
-"""Marking exercises whose model answers stay outside the sandbox: an exam's, and a report's.
+"""Marking an exam's exercises outside the sandbox, and confirming a report's there.
 
 The checker runs here. Each of its calls sends the inputs in, and gets the result out.
 """
@@ -25,7 +25,7 @@ CALL_SECONDS = 5.0  # of processor time: more than `check` allows, since the inp
 SEED = 1  # of a report's new inputs. `check` takes its cases from 0
 NO_LIMIT = 1e6  # for the checker's own clock, which would see only waiting
 
-_one_at_a_time = Lock()  # a check borrows things from the whole process
+_one_at_a_time = Lock()  # a check replaces the whole process's output and random state
 
 
 class FunctionInKernel:
@@ -73,7 +73,7 @@ def judge_outside(run: Run, exercise: Exercise) -> Verdict:
 def confirm(run: Run, exercise: Exercise, result: Result) -> None:
     """A report's `check` has only recorded results, which the student has too. Mend what it misses.
 
-    Call this last: it may send in the model answer of another function, which is wrong already.
+    Call this last: where the student's helper is wrong, it sends in that helper's model answer.
     """
     name, verdict = exercise.name, result.verdict
     if verdict.waits_for and not verdict.passed:  # one slip must cost one mark

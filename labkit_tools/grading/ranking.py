@@ -20,8 +20,8 @@ class Entry(NamedTuple):
 class Place(NamedTuple):
     entry: Entry
     rank: int  # equal errors share one
-    best: int  # the ranks that it could have, if differences that are not significant fell...
-    worst: int  # ...all for it, or all against it
+    best: int  # its rank if it won every comparison that is not significant
+    worst: int  # and if it lost them all
     against_starter: int  # 1 better, -1 worse, 0 no significant difference
 
 

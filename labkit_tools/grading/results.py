@@ -15,7 +15,9 @@ class Result:
 
     verdict: Verdict
     notes: list[str] = field(default_factory=list)
-    checked: bool = False  # the notebook has a `check` for it, so it is no helper of the same name
+    checked: bool = (
+        False  # the notebook has a `check` for it, which a helper of that name would not
+    )
 
 
 @dataclass
@@ -38,6 +40,7 @@ class Marked:
     score: Score | None = None
     outputs: dict[int, list[Output]] = field(default_factory=dict)  # of a report, by code cell
     model_outputs: dict[str, list[Output]] = field(default_factory=dict)  # by their caption
+    failed: bool = False  # the notebook could not be run, through no fault of its own
 
 
 def unchecked(name: str, reason: str) -> Verdict:

@@ -35,7 +35,7 @@ class Row:
     @property
     def has_total(self) -> bool:
         """A project has none, nor has a file that could not be read: 0 would pass for a mark."""
-        return bool(self.exercises) and not self.submission.problem
+        return bool(self.exercises) and not (self.submission.problem or self.marked.failed)
 
     @property
     def file(self) -> str:
@@ -147,7 +147,7 @@ def lessons_of(names: Iterable[str]) -> list[str]:
 
 
 def _guess(marked: Marked) -> tuple[list[str], bool]:
-    """The lesson that the notebook holds most of, or several if it joins them; and if that is sure.
+    """The lesson, or the joined lessons, of most of its exercises; and whether that is certain.
 
     A `check` counts as much as a definition, because helpers and pasted functions have none.
     """

@@ -7,7 +7,7 @@ from pathlib import Path
 from labkit_tools.grading.likeness import entrant
 from labkit_tools.grading.ranking import Entry
 from labkit_tools.grading.rows import Row
-from labkit_tools.grading.students import student_of, without_ending
+from labkit_tools.grading.students import student_of, version_order
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Setup:
         self.trusted |= before.trusted
         self.marked = before.marked | {row.file: row.submission.digest for row in rows}
         self.entries = list(before.entries)
-        for row in sorted(rows, key=lambda row: without_ending(row.file)):  # "ada" before "ada_v2"
+        for row in sorted(rows, key=lambda row: version_order(row.file)):
             if (score := row.marked.score) and score.interval and not score.note:
                 who = entrant(row.submission)
                 for old in [old for old in self.entries if _is_by(old, who, row.file)]:

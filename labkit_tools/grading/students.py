@@ -42,8 +42,10 @@ def moodle_folder(file: str) -> str:
     return match[0] if (match := platform_name(file)) and match.re is MOODLE else ""
 
 
-def without_ending(file: str) -> str:
-    return NOTEBOOK_SUFFIX.sub("", file)
+def version_order(file: str) -> tuple[bool, bool, str]:
+    """Sorts one student's files as ada_old, ada, ada_v9, ada_v10, ada_final."""
+    name = re.sub(r"\d+", lambda number: number[0].zfill(20), NOTEBOOK_SUFFIX.sub("", file).lower())
+    return name.endswith("final"), not name.endswith("old"), name
 
 
 def short_name(file: str) -> str:
@@ -63,7 +65,7 @@ def page_name(file: str) -> str:
 
 
 def _parts(file: str) -> list[str]:
-    return [re.sub(r"(?i)\.zip$", "", part) for part in without_ending(file).split("/")]
+    return [re.sub(r"(?i)\.zip$", "", part) for part in NOTEBOOK_SUFFIX.sub("", file).split("/")]
 
 
 def _without_version(name: str) -> str:

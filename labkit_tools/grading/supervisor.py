@@ -24,7 +24,7 @@ WORKERS_MEMORY = 2**27  # bytes more, for the worker itself
 MOST_PROCESSES = 20
 LONGEST_MESSAGE = 2**23  # bytes
 WAITING_FACTOR = 4  # processor time is what counts, but mere waiting must end too
-LOOK_EVERY = 0.2  # seconds; a look costs milliseconds
+LOOK_EVERY = 0.2  # seconds; measuring the processes costs milliseconds
 
 CRASHED = Sentence("it crashed Python")
 INTERFERED = Sentence("it interfered with the marking")

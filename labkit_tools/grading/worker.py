@@ -102,9 +102,11 @@ def _relay(
 def _shortened(content: dict[str, Any]) -> dict[str, Any]:
     """The parts of an output that a page can show."""
     data = {
-        kind: value[:LONGEST_OUTPUT] if kind.startswith(("image/", "text/plain")) else ""
+        kind: value[:LONGEST_OUTPUT] if kind.startswith(("image/", "text/")) else ""
         for kind, value in content.get("data", {}).items()
     }
+    if "image/png" in data:
+        data.pop("text/html", None)  # the same picture again
     return content | {"data": data, "text": content.get("text", "")[:10_000], "traceback": []}
 
 

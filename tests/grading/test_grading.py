@@ -224,6 +224,29 @@ def test_a_full_disk_changes_nothing(tmp_path, monkeypatch, capsys):
     assert add(tmp_path, "in") == 0 and len(rows_of(tmp_path / "g.csv")) == 3
 
 
+def test_late_work_is_not_lost_if_the_sheet_is_opened_meanwhile(tmp_path, monkeypatch):
+    grade(tmp_path, {"ada.ipynb": notebook(DISTANCE)})
+    hand_in(tmp_path / "in", {"bob.ipynb": notebook(DISTANCE, 'progress(without=["kmeans"])')})
+    move = Path.replace
+
+    def move_unless_open(path, target):
+        if target.suffix == ".csv":
+            raise PermissionError("it is open")
+        move(path, target)
+
+    with monkeypatch.context() as opened:
+        opened.setattr(Path, "replace", move_unless_open)
+        assert add(tmp_path, "in/bob.ipynb") == 1
+    assert add(tmp_path, "in/bob.ipynb") == 0
+    assert "are out of 13" in rows_of(tmp_path / "g.csv")["bob.ipynb"]["notes"]
+
+
+def test_a_fault_in_marking_one_notebook_is_no_mark_and_spares_the_rest(tmp_path, monkeypatch):
+    monkeypatch.setattr("labkit_tools.grading.marking.Marker._mark", lambda *_: 1 / 0)
+    rows = grade(tmp_path, {"ada.ipynb": notebook(DISTANCE), "bob.ipynb": b""})
+    assert rows["ada.ipynb"]["total"] == "" and "ZeroDivision" in rows["ada.ipynb"]["notes"]
+
+
 def test_moodle_gets_each_page_in_its_students_folder(tmp_path):
     folders = ["Zoé Li_12_assignsubmission_file", "Bo_7_assignsubmission_file_"]
     first = {f"{folders[0]}/a.ipynb": notebook(DISTANCE), f"{folders[1]}/work/b.html": b""}

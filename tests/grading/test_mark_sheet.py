@@ -99,11 +99,12 @@ def test_copies_and_versions_are_noted_to_the_instructor_alone():
     note_likeness(rows, [])
     (copied,), *remarks = [row.remarks for row in rows]
     assert "kmeans" in copied and copied.endswith("identical to the solutions")
+    shared = ", ".join(FIVE[:-1])
     assert remarks == [
         ["kmeans: identical to bob.ipynb"],
         ["kmeans: identical to ada.ipynb"],
-        ["another version from this student: cy_v2.ipynb"],
-        ["another version from this student: cy.ipynb"],
+        ["another version from this student: cy_v2.ipynb", f"{shared}: identical to cy_v2.ipynb"],
+        ["another version from this student: cy.ipynb", f"{shared}: identical to cy.ipynb"],
         [],
         [],
     ]

@@ -192,6 +192,13 @@ def test_results_are_shown_but_not_help_or_what_a_progress_bar_leaves():
     assert not any(words in html for words in ("Signature", "a verdict", "not shown"))
 
 
+def test_a_table_in_markdown_or_html_is_shown_as_its_text():
+    as_html = shown(text_plain="<IPython.core.display.HTML object>", text_html="<td onclick=1>7%")
+    as_markdown = shown(text_plain="<IPython.core.display.Markdown object>", text_markdown="| 9% |")
+    html = page_of(cell("code", "# Table 1", as_html, as_markdown), *question(1))
+    assert "7%" in html and "| 9% |" in html and "onclick" not in html and "IPython" not in html
+
+
 def test_the_page_has_the_code_that_the_rubric_asks_about():
     html = page_of(cell("code", "def fit_pca(X, share):\n    return PCA(share < 1)"), *question(1))
     assert "return PCA(share &lt; 1)" in html.split("<details")[2]

@@ -79,8 +79,9 @@ def test_a_lesson_stops_after_its_last_exercise_and_draws_nothing():
     assert right(marked) == {"distance"} and not notes(marked)
 
 
-def test_an_answer_with_no_check_may_have_its_helper_below():
+def test_an_answer_may_have_its_helper_below():
     assert right(mark(POWER, "P = 2")) == {"distance"}
+    assert right(mark(POWER, CHECK, "from labkit.plots import *\ntable\nP = 2")) == {"distance"}
 
 
 def test_feedback_quotes_the_students_line_and_nothing_is_left_running():

@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from labkit._engine.paths import NOTEBOOKS
 from labkit_tools.grading.collecting import read_handed_in
-from labkit_tools.grading.students import page_name, student_of
+from labkit_tools.grading.students import page_name, student_of, version_order
 from labkit_tools.grading.submissions import read_submission
 from labkit_tools.grading.written import written_html
 from tests.grading.test_grading import DISTANCE, hand_in, notebook, zipped
@@ -120,6 +120,11 @@ def test_long_names_keep_the_student(pattern):
     other = pattern.format(who="hopper", n=2, v=1)
     assert student_of(first) == student_of(second) != student_of(other)
     assert "lovelace" in page_name(first) and page_name(first) != page_name(second)
+
+
+def test_a_students_versions_are_put_in_order():
+    files = [f"ada{version}.ipynb" for version in ("_old", "", " (1)", "_v9", "_v10", "_final")]
+    assert sorted(set(files), key=version_order) == files
 
 
 def test_page_names_suit_every_file_system():
