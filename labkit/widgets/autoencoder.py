@@ -13,7 +13,7 @@ from labkit._engine.language import Sentence, say
 from labkit.widgets.canvas import Canvas
 from labkit.widgets.chart import Chart
 from labkit.widgets.controls import Stepper
-from labkit.widgets.explorer import Explorer, Frame, Frames, Memo
+from labkit.widgets.explorer import Explorer, Frame, Frames
 from labkit.widgets.pictures import pictures
 
 HIDDEN_SIZES = (2, 4, 8, 16, 25, 32, 48, 64, 96, 128)
@@ -48,7 +48,7 @@ def autoencoder_explorer(
     unit = (float(np.ptp(X)) or 1) ** 2
     variances = labkit.PCA(size * size).fit(X).explained_variance_ / unit
     variances *= (len(X) - 1) / len(X)
-    trained = Memo(len(HIDDEN_SIZES) * len(TARGETS))
+    trained: dict[tuple[int, Any], _Training] = {}
 
     def squares(rows: Array | None) -> Any:
         return [None] * len(shown) if rows is None else rows.reshape(-1, size, size)
@@ -101,7 +101,7 @@ def autoencoder_explorer(
                 missed = model.inverse_transform(model.transform(rows)) - rows
                 total += float(np.square(missed).sum())
             training.curve[-1] = 100, total / len(X) / unit
-            trained.keep((hidden, target), training)
+            trained[hidden, target] = training
         yield frame(hidden, target, training, finished=True)
 
     controls = {

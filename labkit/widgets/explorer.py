@@ -7,8 +7,7 @@ takes the next frames, until a control moves again. That thread never changes th
 """
 
 import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from html import escape
@@ -160,26 +159,3 @@ def _caption_html(frame: Frame) -> str:
         + (f'<b style="{badge}">{escape(alert)}</b> ' if alert else "")
         + f"{escape(frame.caption)}</div>"
     )
-
-
-class Memo:
-    """The results that were used last, so that a value already visited is instant."""
-
-    def __init__(self, size: int) -> None:
-        self._results: OrderedDict[Hashable, Any] = OrderedDict()
-        self._size = size
-        self._lock = threading.Lock()
-
-    def get(self, key: Hashable) -> Any:
-        """The result kept under `key`, or None."""
-        with self._lock:
-            if key in self._results:
-                self._results.move_to_end(key)
-            return self._results.get(key)
-
-    def keep(self, key: Hashable, result: Any) -> Any:
-        with self._lock:
-            self._results[key] = result
-            if len(self._results) > self._size:
-                self._results.popitem(last=False)
-        return result

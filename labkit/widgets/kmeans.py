@@ -1,6 +1,7 @@
 """The k-means explorer: choose k and the start, and watch the passes."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import ipywidgets
@@ -16,7 +17,7 @@ from labkit.widgets.canvas import GREY, GROUP_COLORS, Canvas
 from labkit.widgets.chart import Chart
 from labkit.widgets.clock import Steps
 from labkit.widgets.controls import Stepper, button, menu, reveal, slider
-from labkit.widgets.explorer import Explorer, Frame, Frames, Memo
+from labkit.widgets.explorer import Explorer, Frame, Frames
 from labkit.widgets.pictures import pictures
 
 PASSES = (*range(16), 20, 30, "all")
@@ -39,7 +40,8 @@ def kmeans_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = 
     pca = labkit.PCA(min(2, X.shape[1])).fit(X[:5000])
     dots = pca.transform(X[:MOST_DOTS])
     reach = np.abs(dots).max() or 1
-    fitted, starts = Memo(32), {"random": say("random"), "k-means++": say("k-means++")}
+    fitted = lru_cache(32)(lambda k, start, seed: labkit.KMeans(k, start, random_state=seed).fit(X))
+    starts = {"random": say("random"), "k-means++": say("k-means++")}
 
     def on_map(coordinates: Array) -> Array:
         return (MAP_LEFT, MAP_TOP) + MAP_SIDE * (0.5 + 0.48 * np.clip(coordinates / reach, -1, 1))
@@ -88,8 +90,7 @@ def kmeans_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = 
         caption = say("k = {k}, {start} start, seed {seed}.", k=k, start=starts[start], seed=seed)
         if X.size > QUICK_SIZE:
             yield frame(k, caption, named)
-        if (model := fitted.get((k, start, seed))) is None:
-            model = fitted.keep((k, start, seed), labkit.KMeans(k, start, random_state=seed).fit(X))
+        model = fitted(k, start, seed)
         done = model.n_iter_ if passes == "all" else min(passes, model.n_iter_)
         yield frame(k, caption, named, model, done)
 

@@ -12,7 +12,7 @@ from labkit._engine.language import say
 from labkit.widgets.canvas import BLUE, ORANGE, Canvas
 from labkit.widgets.chart import Chart, percent
 from labkit.widgets.controls import in_a_demo, menu, slider
-from labkit.widgets.explorer import Explorer, Frame, Frames, Memo
+from labkit.widgets.explorer import Explorer, Frame, Frames
 from labkit.widgets.pictures import Pictures, pictures
 
 LARGEST_K = 25
@@ -34,7 +34,7 @@ def knn_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = Non
     classes, class_of = np.unique(data.labels, return_inverse=True)
     names = {"pixels": say("pixels"), "retina": say("retina"), "PCA": say("PCA")}
     names["autoencoder"] = say("autoencoder")
-    found = Memo(len(names))
+    found: dict[str, tuple[Array, Array]] = {}
 
     def search(features: str) -> tuple[Array, Array]:
         """The indices of the neighbours, `(n_shown, most_k)`, and the `(most_k,)` errors."""
@@ -70,11 +70,11 @@ def knn_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = Non
         return Frame(canvas, f"{caption} {text}", facts=facts)
 
     def draw(k: int, features: str, digit: int) -> Frames:
-        if found.get(features) is None:
+        if features not in found:
             yield frame(k, features, digit)
-        # An earlier request may have finished the same search since then.
-        result = found.get(features) or found.keep(features, search(features))
-        yield frame(k, features, digit, *result)
+        if features not in found:  # an earlier request may have finished this search meanwhile
+            found[features] = search(features)
+        yield frame(k, features, digit, *found[features])
 
     controls = {
         "k": slider(say("Neighbours, k"), 1, most_k, 1 if in_a_demo() else 15),

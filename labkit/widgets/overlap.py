@@ -11,7 +11,7 @@ from labkit.retina import retina_code
 from labkit.widgets.canvas import INK, PAPER, Canvas
 from labkit.widgets.chart import Chart, percent
 from labkit.widgets.controls import Stepper, checkbox, in_a_demo, slider
-from labkit.widgets.explorer import Explorer, Frame, Frames, Memo
+from labkit.widgets.explorer import Explorer, Frame, Frames
 from labkit.widgets.pictures import Pictures, pictures
 
 SIZES = range(2, 21)
@@ -23,7 +23,7 @@ def overlap_explorer(images: ArrayLike | None = None, labels: ArrayLike | None =
     """Vary the retina's size and the number of images. Each size visited joins the curve."""
     data = pictures(images, labels, needs_labels=True, at_least=2, most=SAMPLE_COUNTS[-1])
     counts = [*(n for n in SAMPLE_COUNTS if n < len(data.images)), len(data.images)]
-    found = Memo(len(SIZES) * 4)
+    found: dict[tuple[int, bool, int], Array] = {}  # 6 MB if every setting is visited
     rates: dict[tuple[int, bool, int], float] = {}
 
     def draw(size: int, samples: int, center: bool) -> Frames:
@@ -46,7 +46,7 @@ def overlap_explorer(images: ArrayLike | None = None, labels: ArrayLike | None =
             yield frame(None)
             nearest = nearest_others(data.codes(size, center, samples))
             rates[key] = float(np.mean(data.labels[nearest] != data.labels[:samples]))
-            found.keep(key, nearest)
+            found[key] = nearest
         yield frame(nearest)
 
     controls = {

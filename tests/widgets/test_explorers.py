@@ -17,7 +17,7 @@ import labkit
 from labkit import widgets
 from labkit.widgets.canvas import BLUE, SHARPNESS, Canvas
 from labkit.widgets.controls import Stepper
-from labkit.widgets.explorer import Explorer, Frame, Memo
+from labkit.widgets.explorer import Explorer, Frame
 from tests import oracles
 from tests.answers import lesson01
 
@@ -368,11 +368,3 @@ def test_a_value_already_visited_needs_no_work(some):
     explorer.wait()
     explorer.controls["size"].value = 3
     assert "rate" in explorer.frame.facts
-
-
-def test_the_memo_forgets_what_was_used_longest_ago():
-    memo = Memo(2)
-    for key in "aba":
-        memo.get(key) or memo.keep(key, key)
-    memo.keep("c", "c")
-    assert [memo.get(key) for key in "abc"] == ["a", None, "c"]
