@@ -1,10 +1,8 @@
 """The code map explorer: every image as two numbers, and any two numbers as an image."""
 
 import math
-from collections.abc import Iterator
 from copy import deepcopy
 from functools import lru_cache
-from time import monotonic
 from typing import Any
 
 import ipywidgets
@@ -24,7 +22,6 @@ from labkit.widgets.pointer import Pointer
 
 MAPPED = 10_000  # the first images: these are placed, and the overlap rate is theirs
 MOST_NAMED = 30  # the commonest classes
-SECONDS_A_MAP = 0.25  # while it trains; more maps would slow the training
 
 
 def code_map_explorer(
@@ -33,27 +30,30 @@ def code_map_explorer(
     """Move a point over PCA's map and an autoencoder's, or slide from one digit to another.
 
     `model` is a `DeepAutoencoder(2)` that was fitted on `retina_code(images, 20)`, or on retina
-    codes of another size. Without it, one is trained, and its map unfolds as you watch.
+    codes of another size. Without it, one is trained first.
     """
     data = pictures(images, labels, needs_labels=True, at_least=2)
     if model is None:
-        return CodeMap(data.codes(max(2, min(20, *data.images.shape[1:]))), data.labels)
+        X = data.codes(max(2, min(20, *data.images.shape[1:])))
+        model = labkit.DeepAutoencoder(2, l2=0.01, random_state=0)  # l2 makes a rounder map
+        return CodeMap(X, data.labels, model.fit(X))
+    model = deepcopy(model)  # a later cell may fit it again
     return CodeMap(_rows_for(model, data), data.labels, model)
 
 
 class CodeMap(Explorer):
     """The point lies on the path between two images, until the pointer takes it elsewhere."""
 
-    def __init__(self, X: Array, labels: Array, model: Any = None) -> None:
+    def __init__(self, X: Array, labels: Array, model: Any) -> None:
         self._X, self._labels = X[:MAPPED].copy(), labels[:MAPPED]
         self._images = self._X.reshape(-1, *[math.isqrt(X.shape[1])] * 2)
         classes, counts = np.unique(self._labels, return_counts=True)
         self._named = np.sort(classes[np.argsort(-counts, kind="stable")[:MOST_NAMED]])
         self._typical = {str(label): self._most_typical(label) for label in self._named}
         self._background = lru_cache(2)(self._draw_background)
-        self._pca = self._plane_of(labkit.PCA(2).fit(X))
-        self._training = self._train(X, model)
-        next(self._training)
+        models = {"PCA": labkit.PCA(2).fit(X), "Autoencoder": model}
+        kept = list(self._typical.values())
+        self._planes = {name: Plane(models[name], self._X, self._labels, kept) for name in models}
 
         visible = _controls(list(self._typical))
         meaning = say("A map of the images. The arrow keys move a point over it.")
@@ -66,7 +66,7 @@ class CodeMap(Explorer):
         self.track.observe(self._follow_track, "value")
         for name in ("start", "end", "percent"):
             visible[name].observe(self._return_to_path, "value")
-        super().__init__(self._frames, visible | {"point": self.pointer}, waits=False)
+        super().__init__(self._frames, visible | {"point": self.pointer})
         picture = ipywidgets.Box([self.picture, self.pointer, self.track])
         picture.add_class("labkit-pointed")
         self.children = [row_of(*visible.values()), picture, self.caption, self.clock]
@@ -90,63 +90,30 @@ class CodeMap(Explorer):
             self.controls["percent"].value = step * round(100 * self.track.value[1] / step)
             self.pointer.value = self.track.value = None  # the same click must work again
 
-    def _train(self, X: Array, model: Any) -> Iterator[None]:
-        """Update `_learnt`, and yield, a few times a second. Each redraw goes on with this one
-        generator, so that moving the point never starts the training again."""
-        if model is None:
-            model = labkit.DeepAutoencoder(2, l2=0.01, random_state=0)  # l2 makes a rounder map
-            next_map = 0.0
-            for done, _ in model.fit_in_steps(X, every=20):
-                if done < 1 and monotonic() > next_map:
-                    self._learnt = self._plane_of(model, finished=False), done
-                    yield
-                    next_map = monotonic() + SECONDS_A_MAP
-        self._learnt = self._plane_of(model), 1
-        yield
-
-    def _plane_of(self, model: Any, finished: bool = True) -> Plane:
-        # A copy, so that the dots and the decoder stay alike when the model learns more.
-        return Plane(deepcopy(model), self._X, self._labels, [*self._typical.values()], finished)
-
     def _place_in(self, name: str) -> Point:
         return (0.5, 0.5) if self.frame.error else self.frame.facts["places"][name]
 
-    def _frames(self, **values: Any) -> Frames:
-        yield self._frame(*self._learnt, **values)
-        for _ in self._training:
-            yield self._frame(*self._learnt, **values)
-        if self._learnt[1] < 1:
-            raise RuntimeError(say("The training stopped with an error. Run the cell again."))
-        yield self._frame(*self._learnt, **values)
-
-    def _draw_background(
-        self, network: Plane, start: str, end: str, tiled: bool, steps_shown: bool
-    ) -> Canvas:
+    def _draw_background(self, start: str, end: str, tiled: bool, steps_shown: bool) -> Canvas:
         """All that stays the same while a ring moves."""
-        planes, ends = self._planes(network), [self._typical[start], self._typical[end]]
+        planes, ends = self._planes, [self._typical[start], self._typical[end]]
         paths = {name: _steps(plane.places[ends]) for name, plane in planes.items()}
         canvas = Canvas(card.HEIGHT)
         for name, plane in planes.items():
             card.draw_map(canvas, name, plane, paths[name], self._labels, self._named, tiled)
-        in_codes = network.decode(paths["Autoencoder"])
+        in_codes = planes["Autoencoder"].decode(paths["Autoencoder"])
         card.draw_strips(canvas, _steps(self._images[ends]), in_codes, steps_shown)
         return canvas
 
-    def _planes(self, network: Plane) -> dict[str, Plane]:
-        return {"PCA": self._pca, "Autoencoder": network}
-
-    def _frame(
+    def _frames(
         self,
-        network: Plane,
-        done: float,
         start: str,
         end: str,
         percent: int,
         tiled: bool,
         point: tuple[str, float, float] | None,
         steps_shown: bool = True,
-    ) -> Frame:
-        planes = self._planes(network)
+    ) -> Frames:
+        planes = self._planes
         ends, share = [self._typical[start], self._typical[end]], percent / 100
         if point is None:
             held = None
@@ -166,21 +133,18 @@ class CodeMap(Explorer):
             caption = say(text, which=which, code=code, label=self._labels[nearest])
             caption += " " + say("The other map shows where the decoded image goes.")
 
-        canvas = self._background(network, start, end, tiled, steps_shown).copy()
+        canvas = self._background(start, end, tiled, steps_shown).copy()
         codes = {name: planes[name].code_at(place) for name, place in places.items()}
         images = {name: planes[name].decode([place])[0] for name, place in places.items()}
         for name in planes:
             card.draw_point(canvas, name, places[name], codes[name], images[name], name == held)
         card.draw_comparison(canvas, title, compared)
         canvas.ring(card.TRACK_LEFT + share * card.TRACK_WIDTH, card.TRACK_Y)
-        if network.overlap is None:
-            caption += " " + say("The autoencoder is still learning.")
-        else:
-            text = Sentence("Overlap rate of {n:,} images: PCA {pca:.1%}, autoencoder {net:.1%}.")
-            caption += " " + say(text, n=len(self._X), pca=self._pca.overlap, net=network.overlap)
+        text = Sentence("Overlap rate of {n:,} images: PCA {pca:.1%}, autoencoder {net:.1%}.")
+        pca, net = planes["PCA"].overlap, planes["Autoencoder"].overlap
+        caption += " " + say(text, n=len(self._X), pca=pca, net=net)
         facts = {"places": places, "codes": codes, "decoded": images, "compared": compared}
-        busy = say("Training, {done:.0%} done", done=done) if done < 1 else ""
-        return Frame(canvas, caption, busy, facts | {"ends": ends})
+        yield Frame(canvas, caption, facts=facts | {"ends": ends})
 
 
 def _controls(names: list[str]) -> dict[str, ipywidgets.ValueWidget]:

@@ -167,8 +167,7 @@ def _draw_frame(canvas: Canvas, name: str, plane: Plane) -> None:
     left, bottom = LEFT[name], TOP + SIDE
     canvas.box(left, TOP, SIDE, SIDE, GREY, edge=0.5)
     canvas.heading(left + SIDE / 2, TOP - 33, map_titles()[name], align=0.5)
-    rate = plane.overlap
-    overlap = say("still learning") if rate is None else say("overlap rate {rate:.1%}", rate=rate)
+    overlap = say("overlap rate {rate:.1%}", rate=plane.overlap)
     canvas.text(left + SIDE / 2, TOP - 13, overlap, align=0.5)
     canvas.text(left + SIDE / 2, bottom + 13, say("first number"), align=0.5, shade=SOFT_INK)
     beside = left - 12 if left < WIDTH / 2 else left + SIDE + 11

@@ -17,9 +17,7 @@ class Plane:
     The images whose indices are `kept` are never beyond the edge.
     """
 
-    def __init__(
-        self, model: Any, X: Array, labels: Array, kept: list[int], finished: bool = True
-    ) -> None:
+    def __init__(self, model: Any, X: Array, labels: Array, kept: list[int]) -> None:
         self._model, self._side = model, round(X.shape[1] ** 0.5)
         codes = model.transform(X)
         low, high = _all_but_outliers(codes)
@@ -27,7 +25,7 @@ class Plane:
         margin = np.where(high > low, MARGIN * (high - low), 1)
         self._low, self._span = low - margin, high - low + 2 * margin
         self.places = (codes - self._low) / self._span
-        self.overlap = labkit.overlap_rate(codes, labels) if finished else None
+        self.overlap = labkit.overlap_rate(codes, labels)
 
     def code_at(self, places: Any) -> Array:
         return self._low + np.asarray(places) * self._span

@@ -1,7 +1,6 @@
 """The code map, checked against scikit-learn's PCA and the model's own encoder and decoder."""
 
 import io
-import threading
 
 import numpy as np
 import pytest
@@ -138,51 +137,6 @@ def test_tiles_cover_the_map_with_what_is_decoded_there(explorer):
     np.testing.assert_allclose(drawn, expected.ravel(), atol=0.25)
 
 
-@pytest.fixture
-def held_training(monkeypatch):
-    """A short training, which pauses after its first steps until `go_on` is set."""
-    fit_in_steps, go_on = labkit.DeepAutoencoder.fit_in_steps, threading.Event()
-    go_on.fits, go_on.error = 0, None
-
-    def held(model, X, every):
-        go_on.fits += 1
-        steps = fit_in_steps(model.set_params(epochs=10), X, every)
-        yield next(steps)
-        assert go_on.wait(60)
-        if go_on.error:
-            raise go_on.error
-        yield from steps
-
-    monkeypatch.setattr(labkit.DeepAutoencoder, "fit_in_steps", held)
-    yield go_on
-    go_on.set()
-
-
-def test_the_point_moves_while_it_trains_and_the_training_goes_on(some, held_training):
-    explorer = widgets.code_map_explorer(*some)
-    explorer.pointer.value = "Autoencoder", 0.25, 0.75
-    early = explorer.frame
-    assert early.busy.startswith("Training") and "Overlap" not in early.caption
-    held_training.set()
-    last = explorer.wait()
-    assert not last.busy and "Overlap rate of 600 images" in last.caption
-    assert early.facts["places"]["Autoencoder"].tolist() == [0.25, 0.75]
-    assert last.facts["places"]["Autoencoder"].tolist() == [0.25, 0.75]
-    assert held_training.fits == 1
-
-
-def test_a_training_that_fails_says_so(some, held_training):
-    explorer = widgets.code_map_explorer(*some)
-    held_training.error = ValueError("It diverged.")
-    held_training.set()
-    with pytest.raises(ValueError, match="diverged"):
-        explorer.wait()
-    assert "It diverged." in explorer.caption.value
-    explorer.controls["percent"].value = 0
-    with pytest.raises(RuntimeError, match="Run the cell again"):
-        explorer.wait()
-
-
 def test_fitting_the_model_again_leaves_the_map_alone(some, X):
     model = labkit.DeepAutoencoder(2, epochs=60, random_state=0).fit(X)
     explorer = widgets.code_map_explorer(*some, model=model)
@@ -201,8 +155,7 @@ def test_any_number_of_classes(some, model, labels):
     assert f"autoencoder {labels.any():.1%}" in explorer.wait().caption
 
 
-def test_blank_images(held_training):
-    held_training.set()
+def test_blank_images():
     explorer = widgets.code_map_explorer(np.zeros((2, 8, 8)), [0, 1])
     assert np.isfinite(move(explorer, "PCA", [1, 1])["decoded"]["Autoencoder"]).all()
 
