@@ -54,7 +54,7 @@ def senders(monkeypatch):
 
 
 def be_the_browser(explorer):
-    while explorer.clock.alarm:
+    while explorer.clock.alarm is not None:
         time.sleep(0.001)
         explorer.clock.tick()
 
@@ -71,10 +71,10 @@ def test_the_last_frame_arrives_with_no_widget_changed_from_a_thread(
         if isinstance(control, ipywidgets.Button):
             control.click()
         elif hasattr(control, "options"):
-            control.value = control.options[0]
+            control.index = 0
         elif hasattr(control, "min"):
             control.value = control.min
         be_the_browser(explorer)
-        assert not explorer.frame.busy and not explorer.error
+        assert not explorer.frame.busy and not explorer.frame.error
         assert bytes(explorer.picture.value) == explorer.frame.canvas.png()
     assert senders == {threading.current_thread()}
