@@ -3,7 +3,7 @@
 
 const PATIENCE = 1500; // ms
 const AFTER_INPUT = 300; // ms, so that the call does not delay the picture
-const NUMBER = ".widget-readout, input[type=text]";
+const NUMBER = ".widget-readout";
 
 function render({ model, el }) {
   el.classList.add("labkit-waiting");
@@ -26,13 +26,12 @@ function render({ model, el }) {
 
   function selectNumber({ target }) {
     if (!target.matches(NUMBER)) return;
-    if (target.select) target.select();
-    else getSelection().selectAllChildren(target);
+    getSelection().selectAllChildren(target);
   }
 
   // ipywidgets means to apply a typed number on "blur", but listens where that never arrives.
   function applyNumber({ target }) {
-    if (!target.matches(".widget-readout")) return;
+    if (!target.matches(NUMBER)) return;
     target.dispatchEvent(new Event("blur", { bubbles: true }));
   }
 
