@@ -13,7 +13,7 @@ import labkit
 from labkit._engine import Array
 from labkit._engine.language import Sentence, say
 from labkit.widgets import code_map_card as card
-from labkit.widgets.canvas import Canvas, Point
+from labkit.widgets.canvas import BLUE, Canvas, Point
 from labkit.widgets.code_map_plane import Plane
 from labkit.widgets.controls import checkbox, in_a_demo, menu, reveal, row_of, slider
 from labkit.widgets.explorer import Explorer, Frame, Frames
@@ -58,16 +58,10 @@ class CodeMap(Explorer):
         visible = _controls(list(self._typical))
         meaning = say("A map of the images. The arrow keys move a point over it.")
         self.pointer = Pointer(card.MAP_AREAS, meaning, self._place_in, card.map_titles())
-        meaning = say(
-            "One image turns into another, above by blending pixels, below by blending codes."
-        )
-        titles = {"Track": say("Track")}
-        self.track = Pointer(card.TRACK_AREA, meaning, self._place_on_track, titles)
-        self.track.observe(self._follow_track, "value")
         for name in ("start", "end", "percent"):
             visible[name].observe(self._return_to_path, "value")
         super().__init__(self._frames, visible | {"point": self.pointer})
-        picture = ipywidgets.Box([self.picture, self.pointer, self.track])
+        picture = ipywidgets.Box([self.picture, self.pointer])
         picture.add_class("labkit-pointed")
         self.children = [row_of(*visible.values()), picture, self.caption, self.clock]
         self.layout.max_width, self.picture.layout.margin = "1000px", "0"
@@ -80,15 +74,6 @@ class CodeMap(Explorer):
 
     def _return_to_path(self, _: Any) -> None:
         self.pointer.value = None
-
-    def _place_on_track(self, _: str) -> Point:
-        return self.values["percent"] / 100, 0.5
-
-    def _follow_track(self, _: Any) -> None:
-        if self.track.value:
-            step = self.controls["percent"].step
-            self.controls["percent"].value = step * round(100 * self.track.value[1] / step)
-            self.pointer.value = self.track.value = None  # the same click must work again
 
     def _place_in(self, name: str) -> Point:
         return (0.5, 0.5) if self.frame.error else self.frame.facts["places"][name]
@@ -139,7 +124,7 @@ class CodeMap(Explorer):
         for name in planes:
             card.draw_point(canvas, name, places[name], codes[name], images[name], name == held)
         card.draw_comparison(canvas, title, compared)
-        canvas.ring(card.TRACK_LEFT + share * card.TRACK_WIDTH, card.TRACK_Y)
+        canvas.dot(card.TRACK_LEFT + share * card.TRACK_WIDTH, card.TRACK_Y, 6, BLUE)
         text = Sentence("Overlap rate of {n:,} images: PCA {pca:.1%}, autoencoder {net:.1%}.")
         pca, net = planes["PCA"].overlap, planes["Autoencoder"].overlap
         caption += " " + say(text, n=len(self._X), pca=pca, net=net)

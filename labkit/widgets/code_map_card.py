@@ -26,14 +26,10 @@ LONGEST_NAME = 8
 CELLS = 72  # along each side of a map, for counting the images in each part
 BLUR = 2.2  # cells
 SOFT_INK = 117
-
-
-def _area(left: float, top: float, width: float, height: float) -> list[float]:
-    return [left / WIDTH, top / HEIGHT, width / WIDTH, height / HEIGHT]
-
-
-MAP_AREAS = {name: _area(left, TOP, SIDE, SIDE) for name, left in LEFT.items()}
-TRACK_AREA = {"Track": _area(TRACK_LEFT, TRACK_Y - 14, TRACK_WIDTH, 28)}
+# Each map's (left, top, width, height), as shares of the picture.
+MAP_AREAS = {
+    name: [left / WIDTH, TOP / HEIGHT, SIDE / WIDTH, SIDE / HEIGHT] for name, left in LEFT.items()
+}
 
 
 def map_titles() -> dict[str, str]:

@@ -29,7 +29,7 @@ HAS_INK = "sheet => sheet.getContext('2d').getImageData(0, 0, 560, 560).data.som
 @pytest.fixture(scope="module")
 def page(lab):
     with lab.run(CODE, viewport=TALL) as page:
-        expect(page.locator(".labkit-pointer [role=slider]")).to_have_count(3)
+        expect(page.locator(".labkit-pointer [role=slider]")).to_have_count(2)
         yield page
 
 

@@ -109,16 +109,6 @@ def test_keys_move_on_from_the_ring_and_stop_at_the_edge(explorer):
     assert move(explorer, "PCA", by=[5, -5])["places"]["PCA"].tolist() == [1, 0]
 
 
-def test_the_ring_between_the_strips_moves_the_slider_each_time(explorer):
-    for _ in range(2):
-        explorer.controls["percent"].value = 10
-        move(explorer, "PCA", [0.9, 0.9])
-        click = {"area": "Track", "to": [0.705, 0.5], "by": [0, 0], "question": 1}
-        explorer.track.receive(click, [])
-        assert explorer.values["percent"] == 70
-        assert explorer.wait().caption.startswith("70% of the way")
-
-
 def test_a_demo_hides_what_lies_between_until_it_is_revealed(some, model, monkeypatch):
     monkeypatch.setenv(DEMO_VARIABLE, "1")
     explorer = widgets.code_map_explorer(*some, model=model)
