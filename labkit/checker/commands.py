@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from labkit._engine.display import BLUE
+from labkit._engine.display import BLUE, card
 from labkit._engine.language import Sentence, say
 from labkit.checker.comparing import as_lists, is_ragged
 from labkit.checker.declaration import Exercise, Function
@@ -24,7 +24,7 @@ from labkit.checker.registry import (
     coursework_among,
     marked_exercises,
 )
-from labkit.checker.rendering import RichText, card, prose
+from labkit.checker.rendering import RichText, prose
 from labkit.checker.stand_ins import copy_with
 from labkit.checker.verdict import Status, Verdict
 

@@ -31,13 +31,6 @@ class RichText:
         return self.html
 
 
-def card(headline: str, body: str, color: str) -> str:
-    """A tinted box. It sets no text colour, so it suits the light and the dark theme."""
-    style = f"border-left:5px solid {color};background:{color}1a;padding:.5em .9em;line-height:1.5"
-    classes = "tex2jax_ignore mathjax_ignore"
-    return f'<div class="{classes}" style="{style}"><b>{escape(headline)}</b> {body}</div>'
-
-
 def prose(text: str) -> str:
     """Escape `text`, and set what stands between backticks as code."""
     return re.sub(r"`([^`]*)`", r"<code>\1</code>", escape(text))

@@ -6,9 +6,9 @@ from enum import Enum
 from html import escape
 from typing import Any
 
-from labkit._engine.display import GREEN, ORANGE
+from labkit._engine.display import GREEN, ORANGE, card
 from labkit._engine.language import Sentence, say, translated
-from labkit.checker.rendering import as_html, as_text, card, prose
+from labkit.checker.rendering import as_html, as_text, prose
 
 
 class Status(Enum):
