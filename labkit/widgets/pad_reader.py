@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import ndimage
-from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from labkit._engine import Array
-from labkit._engine.language import Sentence, say
 from labkit.retina import ink_squares, retina_code
 from labkit.widgets.pictures import Pictures
 
@@ -42,12 +40,7 @@ class Reader:
     """A fitted classifier or pipeline, with the images that it learnt from."""
 
     def __init__(self, model: Any, data: Pictures) -> None:
-        try:
-            check_is_fitted(model)
-        except (NotFittedError, TypeError):
-            text = Sentence("model must be a fitted classifier, such as {call}. Or leave it out.")
-            call = "labkit.digit_recognizer().fit(images, labels)"
-            raise ValueError(say(text, call=call)) from None
+        check_is_fitted(model)
         self.data = data
         model = deepcopy(model)  # a later cell may fit it again, on other images
         steps: list[tuple[str, Any]] = getattr(model, "steps", [("", model)])

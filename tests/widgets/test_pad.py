@@ -221,7 +221,7 @@ def test_a_still_stands_in_without_a_kernel(model):
 
 
 def test_bad_arguments():
-    with pytest.raises(ValueError, match="fitted classifier"):
+    with pytest.raises(ValueError, match="not fitted"):
         drawing_pad(model=labkit.digit_recognizer())
     with pytest.raises(ValueError, match="no labels"):
         drawing_pad(IMAGES)
