@@ -44,7 +44,7 @@ def drawing_pad(
         return Pad(_learn(data), classes)
     step = math.ceil(len(data.images) / FIRST_LEARNT)
     first = _learn(Pictures(data.images[::step], data.labels[::step], data.full_ink))
-    return Pad(first, classes, _learn_mnist if images is None else cache(lambda: _learn(data)))
+    return Pad(first, classes, cache(lambda: _learn(data)))
 
 
 class Sheet(Scripted, ipywidgets.ValueWidget):
@@ -173,12 +173,6 @@ def _in_writing(predictions: list[Any], rows: list[list[Stages]]) -> str:
 
 def _learn(data: Pictures) -> Reader:
     return Reader(labkit.digit_recognizer().fit(data.images, data.labels), data)
-
-
-@cache
-def _learn_mnist() -> Reader:
-    """Once for all pads, so that running a cell again costs little."""
-    return _learn(pictures(None, None))
 
 
 @cache
