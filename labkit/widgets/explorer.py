@@ -143,12 +143,9 @@ class Explorer(ipywidgets.VBox):
         self.picture.value = frame.canvas.png()
         self.caption.value = _caption_html(frame)
 
-    def _repr_mimebundle_(self, **_: Any) -> still.Bundle:
-        """The widget, and a still picture for where there is no kernel."""
-        return still.bundle_with_still(self, bytes(self.picture.value), self.frame.caption)
-
     def _ipython_display_(self, **_: Any) -> None:
-        still.display_with_still(self)
+        """Show the widget, and a still picture for where there is no kernel."""
+        still.display_with_still(self, bytes(self.picture.value), self.frame.caption)
 
 
 def _caption_html(frame: Frame) -> str:

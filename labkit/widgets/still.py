@@ -5,7 +5,6 @@ is gone. So this still picture is a separate output, hidden while the widget is 
 """
 
 from html import escape
-from typing import Any
 
 import ipywidgets
 from IPython.display import display
@@ -13,8 +12,6 @@ from IPython.display import display
 from labkit._engine.display import WIDGET_VIEW, picture_bundle
 from labkit._engine.language import say
 from labkit.widgets.canvas import WIDTH
-
-Bundle = tuple[dict[str, Any], dict[str, Any]]  # Jupyter's (data, metadata)
 
 # The last rule hides JupyterLab's "model not found", which is the output before the still.
 STYLE = """<style>
@@ -24,8 +21,8 @@ body:has(.live-KEY) :is(.still-KEY, .jp-OutputArea-child:has(.still-KEY)) {displ
 </style>"""
 
 
-def bundle_with_still(widget: ipywidgets.DOMWidget, png: bytes, caption: str) -> Bundle:
-    """Every format of `widget`: itself, and `png` with its caption and what to do."""
+def display_with_still(widget: ipywidgets.DOMWidget, png: bytes, caption: str) -> None:
+    """Show two outputs: the live `widget`, and then `png` with its caption and what to do."""
     alt = say("An explorer, which has controls when the notebook is run.") + " " + caption
     advice = say(
         "<b>This is a saved picture.</b> To get the controls, open the lesson and choose "
@@ -36,13 +33,7 @@ def bundle_with_still(widget: ipywidgets.DOMWidget, png: bytes, caption: str) ->
         f'<div class="labkit-still still-{widget.model_id} tex2jax_ignore"><p>{advice}</p>'
         f"{data['text/html']}<p>{escape(caption)}</p></div>{STYLE.replace('KEY', widget.model_id)}"
     )
-    data[WIDGET_VIEW] = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
-    return data, metadata
-
-
-def display_with_still(widget: ipywidgets.DOMWidget) -> None:
-    """Show the formats of `widget` as two outputs: the live one, and then the still."""
-    data, metadata = widget._repr_mimebundle_()
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
     widget.add_class(f"live-{widget.model_id}")
-    display({WIDGET_VIEW: data.pop(WIDGET_VIEW), "text/plain": ""}, raw=True)
+    display({WIDGET_VIEW: view, "text/plain": ""}, raw=True)
     display(data, metadata=metadata, raw=True)

@@ -289,7 +289,7 @@ def test_knn_never_opens_the_test_set(some, monkeypatch):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_each_takes_odd_data_at_the_ends_of_its_controls_and_has_a_still(name, random):
+def test_each_takes_odd_data_at_the_ends_of_its_controls_and_has_a_still(name, random, monkeypatch):
     images, labels = random.random((12, 5, 7)), ["<b>é", "twelve letters"] * 6
     explorer = getattr(widgets, name)(images, labels)
     for control in explorer.controls.values():
@@ -297,7 +297,9 @@ def test_each_takes_odd_data_at_the_ends_of_its_controls_and_has_a_still(name, r
             control.value = value
             explorer.wait()
             assert "<b>é" not in explorer.caption.value
-    data, _ = explorer._repr_mimebundle_()
+    data = {}
+    monkeypatch.setattr("labkit.widgets.still.display", lambda output, **_: data.update(output))
+    explorer._ipython_display_()
     assert {"image/png", "application/vnd.jupyter.widget-view+json"} <= set(data)
     with pytest.raises(ValueError, match="one label for each"):
         getattr(widgets, name)(images, labels[:5])

@@ -213,8 +213,10 @@ def test_a_correction_outlasts_the_learning_and_works_on_small_images_with_names
     assert pad.wait().facts["prediction"] == "j"
 
 
-def test_a_still_stands_in_without_a_kernel(model):
-    data, _ = drawing_pad(IMAGES, LABELS, model=model)._repr_mimebundle_()
+def test_a_still_stands_in_without_a_kernel(model, monkeypatch):
+    data = {}
+    monkeypatch.setattr("labkit.widgets.still.display", lambda output, **_: data.update(output))
+    drawing_pad(IMAGES, LABELS, model=model)._ipython_display_()
     assert "application/vnd.jupyter.widget-view+json" in data
     assert Image.open(BytesIO(base64.b64decode(data["image/png"]))).width >= 880
     assert "read as 2" in data["text/plain"]
