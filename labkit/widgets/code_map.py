@@ -155,20 +155,15 @@ def _steps(ends: Array) -> Array:
 
 def _rows_for(model: Any, data: Pictures) -> Array:
     """The retina codes that `model` takes. A model of other data would draw a false map."""
-    advice = say("Pass model=labkit.DeepAutoencoder(2).fit(labkit.retina_code(images, 20)).")
-    if not hasattr(model, "n_features_in_") or not hasattr(model, "inverse_transform"):
-        text = say("The model must be an autoencoder that has been fitted.")
-        raise ValueError(f"{text} {advice}")
-    size = math.isqrt(model.n_features_in_)
-    if size * size != model.n_features_in_:
-        text = say("The model's {count} features are no square.", count=model.n_features_in_)
-        raise ValueError(f"{text} {advice}")
+    n_features = getattr(model, "n_features_in_", 0)
+    size = math.isqrt(n_features)
+    fits = size**2 == n_features > 0 and hasattr(model, "inverse_transform")
+    if not fits or model.transform(np.zeros((1, n_features))).shape[1] != 2:
+        advice = say("Pass model=labkit.DeepAutoencoder(2).fit(labkit.retina_code(images, 20)).")
+        raise ValueError(advice)
     X = data.codes(size)
     rows = X[:MAPPED]
     codes = model.transform(rows)
-    if codes.shape[1] != 2:
-        text = say("A map needs codes of 2 numbers, not {count}.", count=codes.shape[1])
-        raise ValueError(f"{text} {advice}")
     if np.square(model.inverse_transform(codes) - rows).mean() > rows.var(axis=0).mean():
         text = say("The model rebuilds these images worse than their mean image does.")
         call = f"labkit.retina_code(images, {size}, max_value={data.full_ink:g})"

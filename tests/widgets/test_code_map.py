@@ -155,9 +155,9 @@ def test_a_model_that_would_draw_a_false_map_is_refused(some, X):
         return labkit.DeepAutoencoder(code_size, epochs=1, random_state=0).fit(rows)
 
     for model, words in [
-        (labkit.DeepAutoencoder(2), "has been fitted"),
-        (fitted(X, 25), "2 numbers, not 25"),
-        (fitted(X[:, :50]), "no square"),
+        (labkit.DeepAutoencoder(2), "Pass model="),
+        (fitted(X, 25), "Pass model="),
+        (fitted(X[:, :50]), "Pass model="),
         (fitted(some[0].reshape(600, -1)), r"Fit it on labkit.retina_code\(images, 28"),
     ]:
         with pytest.raises(ValueError, match=words):
