@@ -38,12 +38,8 @@ class ProgressBar:
             self._display.update({"text/html": ""}, raw=True)
 
 
-def in_a_kernel() -> bool:
-    """Whether this process is running a notebook."""
-    ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
-
-
 def _in_a_notebook_cell() -> bool:
+    ipython = sys.modules.get("IPython")
+    in_a_kernel = ipython is not None and hasattr(ipython.get_ipython(), "kernel")
     # Other threads belong to widgets, which show their own busy state.
-    return in_a_kernel() and threading.current_thread() is threading.main_thread()
+    return in_a_kernel and threading.current_thread() is threading.main_thread()
