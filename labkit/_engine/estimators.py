@@ -117,11 +117,6 @@ def _rows(estimator: Any, X: ArrayLike, at_least: int, reset: bool) -> Array:
     if issparse(X):
         raise ValueError("X is sparse, which is not supported. Pass X.toarray().")
     rows = as_rows(X, at_least=at_least)
-    has_names = hasattr(X, "columns") or hasattr(estimator, "feature_names_in_")
-    if reset:
-        estimator.n_features_in_ = rows.shape[1]
-    # scikit-learn's check takes a tenth of a small job, so it is called only if it has work.
-    if has_names or rows.shape[1] != estimator.n_features_in_:
-        with_names = X if hasattr(X, "columns") else rows
-        validate_data(estimator, with_names, reset=reset, skip_check_array=True)
+    with_names = X if hasattr(X, "columns") else rows
+    validate_data(estimator, with_names, reset=reset, skip_check_array=True)
     return rows
