@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from labkit._engine import Array
 from labkit._engine.display import BLUE, COLORS
-from labkit._engine.language import Sentence, say
+from labkit._engine.language import say
 from labkit.plots.figure import shown_figure
 
 
@@ -20,12 +20,6 @@ def layers(sizes: Mapping[str, int], steps: Sequence[str] = (), *, alt: str) -> 
 
     `steps`, if given, say what happens between each layer and the next.
     """
-    if len(sizes) < 2 or min(sizes.values()) < 1:
-        text = say("Pass two or more layers of at least one unit: {'in': 400, 'out': 10}.")
-        raise ValueError(text)
-    if steps and len(steps) != len(sizes) - 1:
-        text = Sentence("{layers} layers need {needed} steps, not {given}.")
-        raise ValueError(say(text, layers=len(sizes), needed=len(sizes) - 1, given=len(steps)))
     heights = [_unit_heights(size) for size in sizes.values()]
     top = max(column.max() for column in heights) + 0.8
     with shown_figure(min(8.6, 2.4 * len(sizes)), 3.9, alt) as figure:

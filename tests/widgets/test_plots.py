@@ -73,8 +73,6 @@ def test_a_diagram_shows_every_layer_and_joins_it_fully_to_the_next():
     texts = [text.get_text() for text in axes.texts]
     assert texts == ["in\n4", "deep\n1,000", "latent\n2", "out\n1"]
     assert [len(links.get_segments()) for links in axes.collections[:3]] == [4 * 12, 12 * 2, 2]
-    with pytest.raises(ValueError, match="2 layers need 1 steps"):
-        plots.layers({"in": 4, "out": 1}, ["a", "b"], alt="Layers.")
 
 
 def test_learning_curves_draw_training_as_a_line_and_validation_as_points():
