@@ -24,14 +24,14 @@ def overlap_explorer(images: ArrayLike | None = None, labels: ArrayLike | None =
     data = pictures(images, labels, needs_labels=True, at_least=2, most=SAMPLE_COUNTS[-1])
     counts = [*(n for n in SAMPLE_COUNTS if n < len(data.images)), len(data.images)]
     found: dict[tuple[int, bool, int], Array] = {}  # 6 MB if every setting is visited
-    rates: dict[tuple[int, bool, int], float] = {}
 
     def draw(size: int, samples: int, center: bool) -> Frames:
         def frame(nearest: Array | None) -> Frame:
-            canvas = Canvas(350)
-            curve = {s: rates[key] for s in SIZES if (key := (samples, center, s)) in rates}
+            canvas, own = Canvas(350), data.labels[:samples]
+            visited = [s for s in SIZES if (samples, center, s) in found]
+            curve = {s: float(np.mean(own[found[samples, center, s]] != own)) for s in visited}
             _draw_curve(canvas, curve, size)
-            pairs = _draw_matrix(canvas, data.labels[:samples], nearest)
+            pairs = _draw_matrix(canvas, own, nearest)
             _draw_pairs(canvas, data, size, center, nearest)
             on = Sentence("Retina {size} × {size}, box-centring on, {samples:,} images.")
             off = Sentence("Retina {size} × {size}, box-centring off, {samples:,} images.")
@@ -41,13 +41,10 @@ def overlap_explorer(images: ArrayLike | None = None, labels: ArrayLike | None =
             caption += " " + say("The overlap rate is {rate:.2%}.", rate=curve[size])
             return Frame(canvas, caption, facts={"rate": curve[size], "pairs": pairs})
 
-        nearest = found.get(key := (samples, center, size))
-        if nearest is None:
+        if (key := (samples, center, size)) not in found:
             yield frame(None)
-            nearest = nearest_others(data.codes(size, center, samples))
-            rates[key] = float(np.mean(data.labels[nearest] != data.labels[:samples]))
-            found[key] = nearest
-        yield frame(nearest)
+            found[key] = nearest_others(data.codes(size, center, samples))
+        yield frame(found[key])
 
     controls = {
         "size": slider(say("Retina size"), SIZES[0], SIZES[-1], 2 if in_a_demo() else 3),
