@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from labkit._engine import Array
 from labkit._engine.checks import as_between, as_count, as_rows, float_type
 from labkit._engine.image_checks import as_images
+from labkit._engine.language import refusal, say
 from labkit._engine.threads import in_blocks
 
 
@@ -28,7 +29,7 @@ def edge_code(
         narrowed = maps.reshape(-1, width) @ across.T  # one large product beats many small ones
         return (down @ narrowed.reshape(-1, directions, height, zones)).reshape(len(some), -1)
 
-    return in_blocks(code, images, numbers=2**19 // directions, label="Finding edges")
+    return in_blocks(code, images, numbers=2**19 // directions, label=say("Finding edges"))
 
 
 def edge_maps(images: ArrayLike, directions: int = 8) -> Array:
@@ -79,7 +80,7 @@ def balance(codes: ArrayLike, power: float = 0.5) -> Array:
     """
     codes = as_rows(codes, "codes")
     if codes.min() < 0:
-        raise ValueError("codes has negative values, which have no square root. Pass amounts ≥ 0.")
+        raise refusal("codes has negative values, which have no square root. Pass amounts ≥ 0.")
     roots = codes.astype(float_type(codes), copy=False) ** as_between(power, "power", 0)
     lengths = np.sqrt(np.vecdot(roots, roots))[:, None]
     roots /= np.where(lengths, lengths, 1)
@@ -88,5 +89,5 @@ def balance(codes: ArrayLike, power: float = 0.5) -> Array:
 
 def _as_directions(value: int) -> int:
     if not 2 <= as_count(value, "directions") <= 64:
-        raise ValueError(f"directions must be from 2 to 64, not {value}.")
+        raise refusal("directions must be from 2 to 64, not {value}.", value=value)
     return value

@@ -8,6 +8,7 @@ from scipy.stats import binom
 
 from labkit._engine import Array
 from labkit._engine.checks import as_labels
+from labkit._engine.language import refusal
 
 Z_95 = 1.959964  # a normal variable lies within this many deviations of its mean 95% of the time
 
@@ -48,6 +49,6 @@ def _is_wrong(predicted: ArrayLike, truth: ArrayLike) -> Array:
     """`(n,)` booleans: true where the prediction is not the label."""
     n = np.size(truth)
     if n == 0:
-        raise ValueError("truth is empty. Pass at least one label.")
+        raise refusal("truth is empty. Pass at least one label.")
     predicted = as_labels(predicted, n)
     return predicted != as_labels(truth, n, like=predicted)

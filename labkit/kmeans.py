@@ -13,6 +13,7 @@ from sklearn.utils import check_random_state
 from labkit._engine import Array
 from labkit._engine.checks import as_centers, as_count, float_type
 from labkit._engine.estimators import Transformer, new_rows, safe_fit, training_rows
+from labkit._engine.language import refusal, say
 from labkit._engine.points import Points
 from labkit._engine.progress_bar import ProgressBar
 
@@ -48,7 +49,7 @@ class KMeans(ClusterMixin, Transformer):
         `points` holds the rows x of the data, and has quick versions of the lesson's functions.
         """
         clusters, all_centers, inertias = np.array([]), [centers], []
-        with ProgressBar("Fitting k-means") as bar:
+        with ProgressBar(say("Fitting k-means")) as bar:
             for _ in range(10_000):  # a limit, in case rounding should never let it settle
                 before = clusters
                 # Assign: give each x to the centre c with the least distance ‖x − c‖, which is
@@ -63,7 +64,7 @@ class KMeans(ClusterMixin, Transformer):
                     break
                 bar.update()
             else:  # the loop never reached `break`
-                warnings.warn("k-means did not settle.", ConvergenceWarning, stacklevel=2)
+                warnings.warn(say("k-means did not settle."), ConvergenceWarning, stacklevel=2)
         return clusters, all_centers, inertias
 
     @safe_fit  # if it fails or is interrupted, the model stays as it was
@@ -105,7 +106,7 @@ class KMeans(ClusterMixin, Transformer):
         if self.init == "random":
             return X[random.choice(len(X), k, replace=False)].astype(float)
         if self.init != "k-means++":
-            raise ValueError(f'init must be "k-means++", "random" or an array, not {self.init!r}.')
+            raise refusal('init must be "k-means++", "random" or an array.')
         # k-means++: draw points one at a time, with odds that favour those far from any centre.
         chosen = [random.randint(len(X))]
         odds = np.full(len(X), np.inf)  # each x's squared distance to the nearest centre so far

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from labkit._engine import Array
 from labkit._engine.checks import as_between
 from labkit._engine.image_checks import as_grid, as_images
+from labkit._engine.language import say
 from labkit._engine.threads import in_blocks
 from labkit._engine.zones import inked_span, zone_means
 
@@ -40,7 +41,7 @@ def retina_code(
         # 3. Flatten the grid into one row.
         return means.reshape(len(some), rows * cols)
 
-    return in_blocks(code, images, numbers=2**20, label="Coding images")
+    return in_blocks(code, images, numbers=2**20, label=say("Coding images"))
 
 
 def ink_squares(images: Array) -> tuple[Array, Array, Array]:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from labkit._engine import Array
 from labkit._engine.checks import as_between
 from labkit._engine.image_checks import as_light_ink
+from labkit._engine.language import refusal, say
 from labkit._engine.threads import in_blocks
 from labkit.retina import retina_code
 
@@ -27,7 +28,7 @@ def straighten(
     images = as_light_ink(images)
     reach = as_between(reach, "reach", 0)
     if not isinstance(stretch, Real) or not 0 <= stretch <= 1:
-        raise ValueError(f"stretch must be a number from 0 to 1, not {stretch!r}.")
+        raise refusal("stretch must be a number from 0 to 1, not {stretch!r}.", stretch=stretch)
     if max(images.shape[1:]) > 2 * NEW_SIDE:  # a thin stroke would slip between the points we read
         images = retina_code(images, NEW_SIDE).reshape(-1, NEW_SIDE, NEW_SIDE)
     steps = reach * ((2 * np.arange(NEW_SIDE, dtype=np.float32) + 1) / NEW_SIDE - 1)
@@ -45,7 +46,8 @@ def straighten(
         across = steps * longer * (wide / longer) ** stretch
         return read_between(ink, row + down, col + slant * down + across).astype("f4", copy=False)
 
-    return in_blocks(redraw, images, row_length=NEW_SIDE**2, numbers=2**17, label="Straightening")
+    label = say("Straightening")  # of the progress bar
+    return in_blocks(redraw, images, row_length=NEW_SIDE**2, numbers=2**17, label=label)
 
 
 def moments(ink: Array) -> Array:

@@ -25,7 +25,7 @@ msgstr ""
 """
 }
 ROOT = TRANSLATIONS.parents[1]
-KEYWORDS = {"say": (1,), "say_n": (1, 2), "Sentence": (1,)}
+KEYWORDS = {"say": (1,), "say_n": (1, 2), "Sentence": (1,), "refusal": (1,)}
 # The first catalogue whose folders hold a file takes that file's texts.
 CODE = {
     "checker": ["labkit/checker"],

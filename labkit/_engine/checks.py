@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from labkit._engine import Array
+from labkit._engine.language import refusal, say
 
 LARGEST_VALUE = 1e150  # beyond this, a squared distance overflows float64
 MOST_WEIGHTS = 10**8  # in a network, or in one layer of the sparse autoencoder
@@ -23,20 +24,20 @@ def as_numbers(values: ArrayLike, name: str) -> Array:
         if array.dtype.kind not in "uic" and array.dtype not in (np.float32, np.float64):
             array = array.astype(np.float64)
     except ValueError as error:
-        raise ValueError(f"{name} must hold numbers only, in rows of equal length.") from error
+        raise refusal("{X} must hold numbers only, in rows of equal length.", X=name) from error
     except TypeError as error:
-        raise NotANumberError(
-            f"{name} has a missing value, or something else that is not a number. Remove or fill "
-            f"in those values. (Python says: {error}.)"
-        ) from error
+        advice = say("{X} has a value that is not a number. Remove or fill it in.", X=name)
+        raise NotANumberError(f"{advice} ({error})") from error
     if array.dtype.kind == "c":
-        raise ValueError(f"Complex data not supported. Pass the real part of {name}.")
+        raise refusal("Complex data not supported. Pass the real part of {name}.", name=name)
     if array.dtype.kind == "f" and array.size:
         largest = float(np.maximum(array.max(), -array.min()))
         if not np.isfinite(largest):
-            raise ValueError(f"{name} contains None, NaN or infinity. Remove or fill them in.")
+            raise refusal("{X} contains None, NaN or infinity. Remove or fill them in.", X=name)
         if largest > LARGEST_VALUE:
-            raise ValueError(f"{name} has values above {LARGEST_VALUE:g}. Scale them down.")
+            raise refusal(
+                "{X} has values above {top:g}. Scale them down.", X=name, top=LARGEST_VALUE
+            )
     return array
 
 
@@ -44,18 +45,19 @@ def as_rows(values: ArrayLike, name: str = "X", at_least: int = 1) -> Array:
     """Return `values` as a table `(n, features)` of finite numbers, with n >= `at_least`."""
     rows = as_numbers(values, name)
     if rows.ndim and len(rows) < at_least:
-        size = "is empty" if len(rows) == 0 else f"has only {len(rows)} sample(s)"
-        raise ValueError(f"{name} {size}. Pass at least {at_least} sample(s), one per row.")
+        if len(rows) == 0:
+            raise refusal("{name} is empty. Pass at least one sample.", name=name)
+        raise refusal("{name} has only 1 sample. Pass at least {n}.", name=name, n=at_least)
     if rows.ndim != 2:
-        remedy = f"len({name})" if rows.ndim > 2 else "number_of_samples"
-        raise ValueError(
-            f"{name} has shape {rows.shape}, but needs one row per sample. "
-            f"Reshape your data with {name}.reshape({remedy}, -1)."
+        code = f"{name}.reshape({f'len({name})' if rows.ndim > 2 else 'n_samples'}, -1)"
+        raise refusal(
+            "Reshape your data, {shape}, to one row per sample: {code}.",
+            shape=rows.shape,
+            code=code,
         )
     if rows.shape[1] == 0:
-        raise ValueError(
-            f"{name} has 0 feature(s) (shape={rows.shape}) while a minimum of 1 is required. "
-            "Pass at least one column."
+        raise refusal(
+            "0 feature(s) (shape={shape}) while a minimum of 1 is required.", shape=rows.shape
         )
     return rows
 
@@ -63,25 +65,25 @@ def as_rows(values: ArrayLike, name: str = "X", at_least: int = 1) -> Array:
 def as_labels(values: ArrayLike | None, n_samples: int, like: Array | None = None) -> Array:
     """Return `values` as `(n_samples,)` labels, numbers or text: the same kind as `like`."""
     if values is None:
-        raise ValueError("There are no labels. Pass one label for each sample.")
+        raise refusal("There are no labels. Pass one label for each sample.")
     labels = np.asarray(values)
     if labels.shape != (n_samples,):
-        raise ValueError(
-            f"There are {n_samples} samples, but the labels have shape {labels.shape}. "
-            "Pass a flat sequence with one label for each sample."
+        raise refusal(
+            "Pass one label for each sample: shape ({n},), not {shape}.",
+            n=n_samples,
+            shape=labels.shape,
         )
     if len(_kinds(labels)) > 1 or _kinds(labels) == {"missing"}:
-        raise ValueError(
+        raise refusal(
             "Some labels are missing, or numbers and text are mixed. Remove the samples that have "
             "no label, and write all the others in the same way."
         )
     if np.any(labels != labels):
-        raise ValueError("The labels contain NaN. Remove the samples that have no label.")
+        raise refusal("The labels contain NaN. Remove the samples that have no label.")
     if like is not None and _kinds(labels) != _kinds(like):
-        raise ValueError(
-            f"The true labels are {min(_kinds(labels))} and the predictions are "
-            f"{min(_kinds(like))}, so none can be equal. Convert one, with .astype(int) or "
-            ".astype(str)."
+        raise refusal(
+            "The true labels and the predictions are of different types, such as text and numbers, "
+            "so none can be equal. Convert one, with .astype(int) or .astype(str)."
         )
     return labels
 
@@ -101,11 +103,14 @@ def as_labelled_rows(features: ArrayLike, labels: ArrayLike) -> tuple[Array, Arr
 def as_count(value: Any, name: str, most: int | None = None, of: str = "samples") -> int:
     """Return `value` as a whole number from 1 to `most`, which is the number `of` something."""
     if isinstance(value, bool) or not isinstance(value, Integral) or value < 1:
-        raise ValueError(f"{name} must be a whole number, 1 or more, not {value!r}.")
+        raise refusal("{name} must be a whole number, 1 or more, not {x!r}.", name=name, x=value)
     if most is not None and int(value) > most:
-        raise ValueError(
-            f"{name}={value} is more than the number of {of} (n_{of}={most}). "
-            f"Choose {name} from 1 to {most}."
+        given, limit = f"{name}={value}", f"n_{of}={most}"
+        raise refusal(
+            "{given} is too large, as {limit}. Choose from 1 to {n}.",
+            given=given,
+            limit=limit,
+            n=most,
         )
     return int(value)
 
@@ -115,9 +120,10 @@ def as_count_or_share(value: Any, n_features: int) -> int | float:
     if isinstance(value, Integral):
         return as_count(value, "n_components", most=n_features, of="features")
     if not isinstance(value, Real) or not 0 < float(value) <= 1:
-        raise ValueError(
+        raise refusal(
             "n_components must be a whole number of components, or a share of the variance "
-            f"between 0 and 1 (0.95 for 95%), not {value!r}."
+            "between 0 and 1 (0.95 for 95%), not {value!r}.",
+            value=value,
         )
     return float(value)
 
@@ -125,23 +131,22 @@ def as_count_or_share(value: Any, n_features: int) -> int | float:
 def as_layer_size(value: Any, name: str, n_inputs: int) -> int:
     """Return the number of units in a layer that has `n_inputs`."""
     if as_count(value, name) * n_inputs > MOST_WEIGHTS:
-        raise ValueError(f"That is over {MOST_WEIGHTS:,} weights. Choose a smaller {name}.")
+        raise refusal("That is over {n:,} weights. Choose a smaller {x}.", n=MOST_WEIGHTS, x=name)
     return int(value)
 
 
 def as_hidden_sizes(value: Any) -> list[int]:
     """Return `hidden_sizes` as a list: one number stands for one layer."""
     sizes = value if isinstance(value, tuple | list) or np.ndim(value) else [value]
-    return [as_count(size, "Each of hidden_sizes") for size in sizes]
+    return [as_count(size, f"hidden_sizes[{i}]") for i, size in enumerate(sizes)]
 
 
 def as_centers(values: ArrayLike, shape: tuple[int, int]) -> Array:
     """Return a float64 copy of the starting centres that k-means was given."""
     centers = as_rows(values, "init")
     if centers.shape != shape:
-        raise ValueError(
-            f"init has shape {centers.shape}, but n_clusters={shape[0]} centres for this data "
-            f"need {shape}. Change init or n_clusters."
+        raise refusal(
+            "init has shape {a}, not {b}. Change init or n_clusters.", a=centers.shape, b=shape
         )
     return centers.astype(np.float64)
 
@@ -149,23 +154,26 @@ def as_centers(values: ArrayLike, shape: tuple[int, int]) -> Array:
 def as_between(value: Any, name: str, low: float, high: float = np.inf) -> float:
     """Return `value` as a number strictly between `low` and `high`."""
     if not isinstance(value, Real) or not low < float(value) < high:
-        limits = f"above {low:g}" + (f" and below {high:g}" if high < np.inf else "")
-        raise ValueError(f"{name} must be a number {limits}, not {value!r}.")
+        rule = f"{low:g} < {name} < {high:g}" if high < np.inf else f"{name} > {low:g}"
+        raise refusal("Pass a number with {rule}, not {value!r}.", rule=rule, value=value)
     return float(value)
 
 
 def as_strength(value: Any, name: str) -> float:
     """Return the weight of a penalty: 0, or a number above it."""
-    return 0.0 if value == 0 else as_between(value, f"Unless it is 0, {name}", 0)
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+        raise refusal("Pass a number with {rule}, not {value!r}.", rule=f"{name} ≥ 0", value=value)
+    return float(value)
 
 
 def as_codes(values: ArrayLike, length: int) -> Array:
     """Return `values` as `(n, length)`: what a model's `transform` gave, to be turned back."""
     codes = as_rows(values)
     if codes.shape[1] != length:
-        raise ValueError(
-            f"X has {codes.shape[1]} columns, but this model's codes have {length}. "
-            "Pass what its transform returned."
+        raise refusal(
+            "Pass what transform returned: {length} columns, not {n}.",
+            length=length,
+            n=codes.shape[1],
         )
     return codes
 

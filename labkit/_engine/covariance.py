@@ -4,6 +4,7 @@ import numpy as np
 
 from labkit._engine import Array
 from labkit._engine.checks import float_type
+from labkit._engine.language import refusal, say
 from labkit._engine.threads import map_blocks
 
 MOST_AXES = 10_000  # a covariance matrix then takes 800 MB
@@ -21,7 +22,8 @@ def mean_and_covariance(X: Array) -> tuple[Array, Array]:
         shifted = X[rows] - rough_mean
         return np.ones(len(shifted), shifted.dtype) @ shifted, shifted.T @ shifted
 
-    sums, products = zip(*map_blocks(block_sums, n, max(4096, 8 * d), "Fitting PCA"), strict=True)
+    blocks = map_blocks(block_sums, n, max(4096, 8 * d), say("Fitting PCA"))
+    sums, products = zip(*blocks, strict=True)
     missed = np.sum(sums, axis=0, dtype=np.float64) / n
     scatter = sum(products, np.zeros((d, d))) - n * np.outer(missed, missed)
     return rough_mean + missed, scatter / (n - 1)
@@ -41,8 +43,7 @@ def axes_of_wide_data(X: Array, at_least: int) -> tuple[Array, Array, Array]:
 
 def _check_size(n_axes: int) -> int:
     if n_axes > MOST_AXES:
-        raise ValueError(
-            f"This needs {n_axes:,} axes, and PCA finds at most {MOST_AXES:,}. "
-            "Shrink the images with retina_code first."
+        raise refusal(
+            "PCA finds at most {n:,} axes. Shrink the images with retina_code.", n=MOST_AXES
         )
     return n_axes

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from labkit._engine import Array
 from labkit._engine.checks import as_labels, as_rows
+from labkit._engine.language import refusal, say
 from labkit._engine.progress_bar import ProgressBar
 from labkit._engine.threads import one_blas_thread
 
@@ -76,7 +77,7 @@ class Network(Transformer):
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Run `fit_in_steps` to its end, on `(n, features)` data and a classifier's labels."""
         steps = self.fit_in_steps(X, y) if base.is_classifier(self) else self.fit_in_steps(X)
-        with ProgressBar("Training the network") as bar:
+        with ProgressBar(say("Training the network")) as bar:
             for share_done, _ in steps:
                 bar.update(share_done)
         return self
@@ -104,7 +105,7 @@ def new_rows(estimator: Any, X: ArrayLike) -> Array:
 def numbered_labels(y: ArrayLike | None, n_samples: int) -> tuple[Array, Array]:
     """Return the sorted distinct labels, and for each sample its label's index among them."""
     if y is None:
-        raise ValueError("fit requires y to be passed, but the target y is None. Pass the labels.")
+        raise refusal("fit requires y to be passed, but the target y is None. Pass the labels.")
     labels = np.asarray(y)
     if labels.shape == (n_samples, 1):
         labels = column_or_1d(labels, warn=True)
@@ -115,7 +116,7 @@ def numbered_labels(y: ArrayLike | None, n_samples: int) -> tuple[Array, Array]:
 
 def _rows(estimator: Any, X: ArrayLike, at_least: int, reset: bool) -> Array:
     if issparse(X):
-        raise ValueError("X is sparse, which is not supported. Pass X.toarray().")
+        raise refusal("X is sparse, which is not supported. Pass X.toarray().")
     rows = as_rows(X, at_least=at_least)
     with_names = X if hasattr(X, "columns") else rows
     validate_data(estimator, with_names, reset=reset, skip_check_array=True)

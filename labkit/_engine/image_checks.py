@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from labkit._engine import Array
 from labkit._engine.checks import as_count, as_numbers
+from labkit._engine.language import refusal
 
 MOST_ZONES = 2**31  # in one result: 8 GB, far beyond any sensible retina
 
@@ -16,23 +17,26 @@ def as_images(values: ArrayLike) -> Array:
     """Return `(n, height, width)` images, given those or flat square ones `(n, side²)`."""
     images = as_numbers(values, "images")
     if images.size == 0:
-        raise ValueError("images is empty. Pass at least one image, of at least one pixel.")
+        raise refusal("images is empty. Pass at least one image, of at least one pixel.")
     if images.ndim == 2 and (side := isqrt(images.shape[1])) ** 2 == images.shape[1]:
         if is_one_picture(images):
-            raise ValueError(
-                f"images has shape {images.shape}, and looks like a single image. Pass [image]. "
-                f"If it is {len(images)} flat images, pass images.reshape(-1, {side}, {side})."
+            raise refusal(
+                "images looks like a single image. Pass [image]. If it holds flat images, pass "
+                "images.reshape(-1, {side}, {side}).",
+                side=side,
             )
         return images.reshape(-1, side, side)
     if images.ndim >= 3 and _has_colors(*images.shape[-3:]):
-        raise ValueError(
-            f"images has shape {images.shape}, so its last axis seems to hold colours. Pass "
-            "(n, height, width) grey images. read_picture turns a picture file into one."
+        raise refusal(
+            "images has shape {shape}, so its last axis seems to hold colours. Pass (n, height, "
+            "width) grey images. read_picture turns a picture file into one.",
+            shape=images.shape,
         )
     if images.ndim != 3:
-        raise ValueError(
-            f"images has shape {images.shape}, but must be (n, height, width) or, for square "
-            "images, (n, side * side). For a single image, pass [image]."
+        raise refusal(
+            "images has shape {shape}, but must be (n, height, width) or, for square images, (n, "
+            "side * side). For a single image, pass [image].",
+            shape=images.shape,
         )
     return images
 
@@ -57,16 +61,17 @@ def as_light_ink(values: ArrayLike) -> Array:
     """Return `(n, height, width)` images, which must hold amounts of ink, with 0 for paper."""
     images = as_images(values)
     if images.min() < 0:
-        raise ValueError(
+        raise refusal(
             "images has negative values. Pass amounts of ink, with 0 for blank paper. "
             "If resizing or rotating made them, use images.clip(min=0)."
         )
     corners = images[:, [0, 0, -1, -1], [0, -1, 0, -1]]
     suspects = np.flatnonzero(np.count_nonzero(corners, axis=1) >= 3)
     if len(dark := suspects[_is_dark_on_light(images[suspects])]):
-        raise ValueError(
-            f"Image {dark[0]} has dark ink on light paper, but paper must be 0. For a clean image "
-            "pass image.max() - image, and for a photograph or a scan use read_picture."
+        raise refusal(
+            "Image {i} has dark ink on light paper, but paper must be 0. For a clean image pass "
+            "image.max() - image, and for a photograph or a scan use read_picture.",
+            i=dark[0],
         )
     return images
 
@@ -83,8 +88,7 @@ def as_grid(rows: Any, cols: Any, n_images: int) -> tuple[int, int]:
     rows = as_count(rows, "rows")
     cols = rows if cols is None else as_count(cols, "cols")
     if n_images * rows * cols > MOST_ZONES:
-        raise ValueError(
-            f"{n_images} codes of {rows} × {cols} zones are more than {MOST_ZONES:,} numbers. "
-            "Choose a smaller retina or fewer images."
+        raise refusal(
+            "That is over {n:,} numbers. Choose a smaller retina or fewer images.", n=MOST_ZONES
         )
     return rows, cols

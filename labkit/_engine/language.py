@@ -1,6 +1,6 @@
 """The language in which labkit speaks. English is the source, and gettext catalogues hold the rest.
 
-Every text that a student sees passes through `say` or `say_n`, as a whole sentence.
+Every text that a student sees passes through `say`, `say_n` or `refusal`, as a whole sentence.
 """
 
 import gettext
@@ -22,7 +22,7 @@ def set_language(language: str) -> None:
     """Show messages, figures and explorers in "en" (English) or "fr" (French) from now on."""
     global _language
     if language not in LANGUAGES:
-        raise ValueError(f'The language must be "en" or "fr", not {language!r}.')
+        raise refusal('The language must be "en" or "fr", not {language!r}.', language=language)
     _language = language
 
 
@@ -62,6 +62,11 @@ def say(text: str, /, **values: Any) -> str:
 def say_n(one: str, several: str, n: int, /, **values: Any) -> str:
     """Like `say`, with the form that suits the count `n`, which is also the placeholder {n}."""
     return _filled(_messages(_language).ngettext(one, several, int(n)), values | {"n": n})
+
+
+def refusal(text: str, /, **values: Any) -> ValueError:
+    """The error to raise for bad input. Its message is what `say` gives."""
+    return ValueError(say(text, **values))
 
 
 def translated(value: Any) -> Any:

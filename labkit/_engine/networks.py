@@ -8,13 +8,14 @@ import numpy as np
 
 from labkit._engine import Array, Weights
 from labkit._engine.checks import MOST_WEIGHTS, float_type, in_precision_of
+from labkit._engine.language import refusal
 from labkit._engine.threads import in_blocks
 
 
 def random_weights(sizes: list[int], random: np.random.RandomState) -> Weights:
     """Float32 layers from each size to the next, whose sums are about as large as their inputs."""
     if sum(inputs * units for inputs, units in pairwise(sizes)) > MOST_WEIGHTS:
-        raise ValueError(f"That is over {MOST_WEIGHTS:,} weights. Choose smaller layers.")
+        raise refusal("That is over {most:,} weights. Choose smaller layers.", most=MOST_WEIGHTS)
     return [
         (random.normal(0, n**-0.5, (n, units)).astype(np.float32), np.zeros(units, np.float32))
         for n, units in pairwise(sizes)

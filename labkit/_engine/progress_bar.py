@@ -6,6 +6,8 @@ from html import escape
 from time import monotonic
 from typing import Any, Self
 
+from labkit._engine.language import say
+
 PATIENCE = 1.0  # seconds before the bar appears
 REDRAW = 0.2  # seconds between two drawings
 
@@ -14,7 +16,7 @@ class ProgressBar:
     """Use as `with ProgressBar(label) as bar`, calling `bar.update(share_done)` now and then."""
 
     def __init__(self, label: str) -> None:
-        self._label = label
+        self._label = label or say("Working")
         self._next_drawing = monotonic() + PATIENCE
         self._display: Any = None
 

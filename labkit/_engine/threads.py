@@ -83,7 +83,7 @@ def in_blocks(
     *,
     row_length: int | None = None,
     numbers: int = 2**18,
-    label: str = "Working",
+    label: str = "",
 ) -> Array:
     """Return `work(X)`, worked out for a few rows at a time and on every core.
 
@@ -100,7 +100,7 @@ def in_blocks(
 
 
 def map_blocks(
-    work: Callable[[slice], Result], n_rows: int, block_size: int, label: str = "Working"
+    work: Callable[[slice], Result], n_rows: int, block_size: int, label: str = ""
 ) -> list[Result]:
     """Call `work` on consecutive slices of `range(n_rows)`, and return the results in order."""
     blocks = blocks_of(n_rows, block_size)

@@ -17,6 +17,7 @@ from labkit._engine import Array, Weights
 from labkit._engine.adam import Adam
 from labkit._engine.batches import Batches
 from labkit._engine.checks import as_between, as_strength
+from labkit._engine.language import refusal
 from labkit._engine.threads import map_blocks, one_blas_thread
 
 BATCH_SIZE = 256
@@ -74,13 +75,13 @@ def train(
                 loss, error = np.mean([(part.loss, part.error) for part in parts], axis=0)
                 if step == 0:
                     limit = DIVERGED * loss
-                _refuse_divergence(loss, limit, top_rate)
+                _refuse_divergence(loss, limit)
                 rate = top_rate * _schedule(step, len(batches), steady_until)
                 n = len(weights)
                 penalties = map_blocks(partial(update, parts, rate), n, -(-n // cores))
                 history[step] = loss + sum(penalties), error
             if steps.stop == len(batches):  # no later batch will show what the last step did
-                _refuse_divergence(back_propagate(rows, slice(None)).loss, limit, top_rate)
+                _refuse_divergence(back_propagate(rows, slice(None)).loss, limit)
             model.coefs_, model.intercepts_ = batches.unscaled(weights)
         model.loss_curve_, model.error_curve_ = batches.by_epoch(history[: steps.stop])
         yield steps.stop / len(batches), float(history[steps, 1].mean())
@@ -120,9 +121,6 @@ def _step(
     return penalty
 
 
-def _refuse_divergence(loss: float, limit: float, learning_rate: float) -> None:
+def _refuse_divergence(loss: float, limit: float) -> None:
     if not loss <= limit:  # NaN too
-        raise ValueError(
-            "The training diverged: the loss grew, where it should fall. "
-            f"Choose a smaller learning_rate than {learning_rate:g}."
-        )
+        raise refusal("The training diverged: the loss grew. Choose a smaller learning_rate.")

@@ -15,6 +15,7 @@ from numpy.random import RandomState
 from scipy import ndimage
 
 from labkit._engine import Array
+from labkit._engine.language import say
 
 Change = Callable[[Array, int, RandomState], Array]
 
@@ -106,18 +107,18 @@ class Condition:
 
     def __str__(self) -> str:
         sentences: dict[Change, str] = {
-            moved: "Each image is moved by a random amount.",
-            resized: "Each image is made smaller by a random amount.",
-            shrunk: "Every image is made smaller by the same amount.",
-            thickened: "The strokes are thickened.",
-            outlined: "Only the outlines of the strokes are left.",
-            blurred: "The images are blurred.",
-            specked: "Specks of ink are scattered over each image.",
-            crossed: "A horizontal line crosses each image, at a random height.",
-            cut_off: "The top of every image is erased.",
-            on_grey_paper: "The paper of each image has a random shade of grey.",
-            faded: "The ink of each image is faded by a random amount.",
-            inverted: "In about half of the images, ink and paper are swapped.",
+            moved: say("Each image is moved by a random amount."),
+            resized: say("Each image is made smaller by a random amount."),
+            shrunk: say("Every image is made smaller by the same amount."),
+            thickened: say("The strokes are thickened."),
+            outlined: say("Only the outlines of the strokes are left."),
+            blurred: say("The images are blurred."),
+            specked: say("Specks of ink are scattered over each image."),
+            crossed: say("A horizontal line crosses each image, at a random height."),
+            cut_off: say("The top of every image is erased."),
+            on_grey_paper: say("The paper of each image has a random shade of grey."),
+            faded: say("The ink of each image is faded by a random amount."),
+            inverted: say("In about half of the images, ink and paper are swapped."),
         }
         return sentences[self.change]
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from labkit import plots
+from labkit._engine.language import say
 from labkit.project.page import Page, read_pages
 from labkit.reading.picture_file import Source
 from labkit.reading.refusals import refusing_plainly
@@ -18,23 +19,24 @@ def check_page(photo: Source) -> None:
     for page in pages:
         _show(page)
     usable = sum(len(page.usable) for page in pages)
+    count = say("Rows that can be used: {n}.", n=usable)
     if usable >= ENOUGH_ROWS:
-        print(f"Rows that can be used: {usable}. Hand it in.")
+        print(count, say("Hand it in."))
     else:
-        print(f"Rows that can be used: {usable}. You need {ENOUGH_ROWS}. Try again.")
+        print(count, say("You need {n}. Try again.", n=ENOUGH_ROWS))
 
 
 def _show(page: Page) -> None:
     if shown := [row.images[:MOST_SHOWN] for row in page.rows[:MOST_SHOWN]]:
         width = max(map(len, shown))
         rows = {
-            f"row {number}": np.pad(images, [(0, width - len(images)), (0, 0), (0, 0)])
+            say("row {n}", n=number): np.pad(images, [(0, width - len(images)), (0, 0), (0, 0)])
             for number, images in enumerate(shown, 1)
         }
-        plots.image_rows(rows, alt="The marks that were found on your page, row by row.")
+        plots.image_rows(rows, alt=say("The marks that were found on your page, row by row."))
     if page.problem:
-        print(f"This photograph cannot be used. {page.problem}")
+        print(say("This photograph cannot be used."), page.problem)
         return
     for number, row in enumerate(page.rows, 1):
         if row.problem:
-            print(f"Row {number} cannot be used. {row.problem}")
+            print(say("Row {n} cannot be used.", n=number), row.problem)

@@ -13,6 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.pipeline import Pipeline
 
 from labkit._engine import Array
+from labkit._engine.language import say
 from labkit.reading.mnist import load_mnist
 from labkit.reading.picture_file import Source, open_pages
 from labkit.reading.pictures.sheet import SHEET_SIDE, digits_of
@@ -70,24 +71,24 @@ def judge_page(images: list[Array], sizes: list[Array]) -> Page:
     """Each row has `(n, 28, 28)` images and `(n, 2)` sizes on the page: height and width."""
     counts = [len(row) for row in images]
     if sum(counts) > MOST_DIGITS:
-        return Page([], problem=f"It has more than {MOST_DIGITS} marks. Write ten rows of ten.")
+        return Page([], say("It has more than {n} marks. Write ten rows of ten.", n=MOST_DIGITS))
     digits = np.concatenate(images)
     features, ends = reader()[:-1].transform(digits), np.cumsum(counts)[:-1]
     read = np.split(reader()[-1].predict(features), ends)
     rows = [Row(*row) for row in zip(images, np.split(features, ends), read, strict=True)]
     for row, count in zip(rows, counts, strict=True):
         if count != 10:
-            row.problem = f"It needs ten marks, but has {count}."
+            row.problem = say("It needs ten marks, but has {n}.", n=count)
     full = [row for row in rows if not row.problem]
     if not full:
-        return Page(rows, problem=_why_turned(digits) or "No row has exactly ten digits.")
+        return Page(rows, problem=_why_turned(digits) or say("No row has exactly ten digits."))
     if problem := _page_problem(full):
         return Page(rows, problem=problem)
     full_sizes = np.array([row for row in sizes if len(row) == 10], float)
     for row, wrong in zip(full, _rows_out_of_step(full, full_sizes), strict=True):
         if wrong:
-            row.problem = "It seems out of step: a digit may be split, joined or missing."
-    return Page(rows, "No row can be used." if all(row.problem for row in rows) else "")
+            row.problem = say("It seems out of step: a digit may be split, joined or missing.")
+    return Page(rows, say("No row can be used.") if all(row.problem for row in rows) else "")
 
 
 def _page_problem(rows: list[Row]) -> str:
@@ -97,18 +98,18 @@ def _page_problem(rows: list[Row]) -> str:
     if agreement < LEAST_AGREEMENT and (turned := _why_turned(digits)):
         return turned
     if np.mean(read == np.roll(PLACES, -1)) >= LEAST_AGREEMENT:
-        return "Its rows go from 1 to 0. Begin each row with 0."
+        return say("Its rows go from 1 to 0. Begin each row with 0.")
     if np.mean(read == _usual(read.T)[:, None]) >= LEAST_AGREEMENT:
-        return "Each row repeats one digit. Write 0 to 9 along each row, not down the columns."
+        return say("Each row repeats one digit. Write 0 to 9 along each row, not down the columns.")
     # Mirrored from top to bottom, the order is right, and so is every 0, 1, 3 and 8.
     mirrored = np.mean(reader().predict(digits[:, ::-1]).reshape(read.shape) == PLACES)
     if mirrored > agreement >= LEAST_AGREEMENT:
-        return "The picture is mirrored. Take it with the back camera."
+        return say("The picture is mirrored. Take it with the back camera.")
     # The same mistake in every row. Unusual handwriting must not be taken for one, so this asks
     # for more evidence than a single row does.
     off = np.abs(_usual(read) - PLACES)
     if agreement < LEAST_AGREEMENT or _has_run(off == 1, 2) or _has_run(off > 0, 3):
-        return "Its rows do not read 0 to 9 from left to right."
+        return say("Its rows do not read 0 to 9 from left to right.")
     return ""
 
 
@@ -121,10 +122,10 @@ def _why_turned(digits: Array) -> str:
     if distances.min() > 0.9 * distances[0]:  # marks that are no digits fit badly every way up
         return ""
     return {
-        1: "The page is sideways. Turn the picture a quarter to the left.",
-        2: "The page is upside down. Turn the picture.",
-        3: "The page is sideways. Turn the picture a quarter to the right.",
-    }.get(distances.argmin(), "The picture is mirrored. Take it with the back camera.")
+        1: say("The page is sideways. Turn the picture a quarter to the left."),
+        2: say("The page is upside down. Turn the picture."),
+        3: say("The page is sideways. Turn the picture a quarter to the right."),
+    }.get(distances.argmin(), say("The picture is mirrored. Take it with the back camera."))
 
 
 def _rows_out_of_step(rows: list[Row], sizes: Array) -> list[bool]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from labkit._engine import Array
 from labkit._engine.display import BLUE, ORANGE, card
+from labkit._engine.language import Sentence, refusal, say
 from labkit.project.condition import draw_condition
 
 FEWEST_IMAGES = 10
@@ -54,26 +55,28 @@ class PersonalSample:
         return bool(_plain(self.name) and _plain(self.number))
 
     def _lines(self) -> list[str]:
-        if self._is_filled_in():
-            lines = [f"Sample {self.code}, of {self.name}, number {self.number}."]
+        typed = {"NAME": self.name, "NUMBER": self.number}
+        missing = [variable for variable, text in typed.items() if not _plain(text)]
+        if not missing:  # marking finds the code by the comma and the space that follow it
+            text = Sentence("Sample {code}, of {name}, number {number}.")
+            lines = [say(text, code=self.code, name=self.name, number=self.number)]
         else:
-            typed = {"NAME": self.name, "NUMBER": self.number}
-            missing = [variable for variable, text in typed.items() if not _plain(text)]
             lines = [
-                "⚠ This is not your sample yet: fill in NAME and NUMBER."
+                say("⚠ This is not your sample yet: fill in NAME and NUMBER.")
                 if len(missing) == 2
-                else f"⚠ This is not your sample yet: fill in {missing[0]}.",
-                "Type between the quotes in the first code cell, then run all the cells again.",
+                else say("⚠ This is not your sample yet: fill in {name}.", name=missing[0]),
+                say("Type between the quotes in the first code cell, then run all cells again."),
             ]
         side, names = self.images.shape[1], [str(name) for name in self.class_names]
-        lines.append(
-            f"{len(self.images):,} training images and {len(self.test_images):,} test images, "
-            f"of {side} × {side} pixels, in {len(names)} classes."
+        n, m, k = len(self.images), len(self.test_images), len(names)
+        text = Sentence(
+            "{n:,} training images and {m:,} test images, of {s} × {s} pixels, in {k} classes."
         )
+        lines.append(say(text, n=n, m=m, s=side, k=k))
         if names != [str(label) for label in range(len(names))]:
             pairs = [f"{label} = {name}" for label, name in enumerate(names[:MOST_CLASSES_LISTED])]
             more = "; …" if len(names) > MOST_CLASSES_LISTED else "."
-            lines.append(f"The labels: {'; '.join(pairs)}{more}")
+            lines.append(say("The labels: {pairs}", pairs="; ".join(pairs) + more))
         return lines
 
 
@@ -95,9 +98,9 @@ def personal_sample(
     With `condition`, all these images are changed in one way, which depends on the student.
     """
     if not isinstance(name, str) or not isinstance(number, str | Integral):
-        raise ValueError('Put your name and number between quotes, like NUMBER = "0123".')
+        raise refusal('Put your name and number between quotes, like NUMBER = "0123".')
     if not all(isinstance(each, Integral) and each >= 2 for each in (size, test_size)):
-        raise ValueError("size and test_size must be whole numbers, at least 2.")
+        raise refusal("size and test_size must be whole numbers, at least 2.")
     name, number = " ".join(name.split()), str(number).strip()
     # Sorted, so that the family name may come first or last.
     key = f"{''.join(sorted(_plain(name)))}/{_plain(number).lstrip('0')}"
@@ -113,8 +116,9 @@ def personal_sample(
 
     class_names = np.union1d(labels, test_labels)
     if len(class_names) < 2:
-        raise ValueError("All the images have the same label. A report needs two classes or more.")
-    images, test_images, change = images[train], test_images[test], "The images are not changed."
+        raise refusal("All the images have the same label. A report needs two classes or more.")
+    images, test_images = images[train], test_images[test]
+    change = say("The images are not changed.")
     if condition:
         own = draw_condition(key, side=images.shape[1])
         (images, test_images), change = own.applied_to(images, test_images), str(own)
@@ -145,31 +149,34 @@ def _shuffled(n: int, key: str) -> Array:
 
 def _labelled(data: Any, called: str, fewest: int) -> tuple[Array, Array]:
     if not isinstance(data, tuple | list) or len(data) != 2:
-        raise ValueError(
-            f'{called} must be (images, labels). Write {called} = labkit.read_digits("file.csv").'
+        raise refusal(
+            '{name} must be (images, labels). Use labkit.read_digits("file.csv").', name=called
         )
     if data[1] is None:
-        raise ValueError(
-            f"{called} has no labels, and a report needs them. Give read_digits the file of "
-            "labels as labels=, or the column of a CSV file as label_column=."
+        raise refusal(
+            "{called} has no labels, and a report needs them. Give read_digits the file of labels "
+            "as labels=, or the column of a CSV file as label_column=.",
+            called=called,
         )
     images, labels = np.asarray(data[0]), np.asarray(data[1])
     if images.ndim != 3 or images.shape[1] != images.shape[2] or labels.shape != images.shape[:1]:
-        raise ValueError(
-            f"{called} must hold images of shape (n, side, side) and labels of shape (n,), "
-            f"not {images.shape} and {labels.shape}."
+        shapes = images.shape, labels.shape
+        raise refusal(
+            "{name} needs the shapes (n, side, side) and (n,), not {x}.", name=called, x=shapes
         )
     if len(images) < fewest:
-        raise ValueError(f"{called} needs at least {fewest} images, and has {len(images)}.")
+        raise refusal("{name} needs at least {n} images.", name=called, n=fewest)
     return images, labels
 
 
 def _check_alike(images: Array, labels: Array, test_images: Array, test_labels: Array) -> None:
-    remedy = "Name the test file that belongs to this data, or write test_data = None."
+    remedy = say("Name the test file that belongs to this data, or write test_data = None.")
     if (side := images.shape[1]) != (test_side := test_images.shape[1]):
-        raise ValueError(
-            f"The images are {side} × {side} in data, but {test_side} × {test_side} in "
-            f"test_data. {remedy}"
+        raise refusal(
+            "The images are {a} × {a} in data, but {b} × {b} in test_data. {remedy}",
+            a=side,
+            b=test_side,
+            remedy=remedy,
         )
     if not set(labels.tolist()) & set(test_labels.tolist()):
-        raise ValueError(f"data and test_data have no label in common. {remedy}")
+        raise refusal("data and test_data have no label in common. {remedy}", remedy=remedy)

@@ -7,6 +7,7 @@ from scipy import ndimage
 from sklearn.datasets import load_digits
 
 from labkit._engine import Array
+from labkit._engine.language import refusal
 from labkit.reading.files.digits import read_digits
 from labkit.reading.refusals import refusing_plainly
 
@@ -24,14 +25,14 @@ def load_writers(path: str | PathLike[str] | None = None) -> tuple[Array, Array,
     if path is None:
         return _enlarged_digits()
     images, labels = read_digits(path)
-    with refusing_plainly():
+    with refusing_plainly(path):
         try:
             _, writers = read_digits(path, label_column="writer")
         except ValueError:
             writers = None
         if labels is None or writers is None or images.shape[1:] != (28, 28):
-            raise ValueError(
-                f'{path} is not the class\'s file, which has the columns "label" and "writer" and '
+            raise refusal(
+                'This is not the class\'s file, which has the columns "label" and "writer" and '
                 "28 × 28 images. Download train.csv again."
             )
     return images, labels, writers

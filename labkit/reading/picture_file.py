@@ -13,6 +13,7 @@ import pypdfium2
 from PIL import Image, ImageOps, ImageSequence
 
 from labkit._engine import Array
+from labkit._engine.language import refusal
 from labkit.reading.refusals import refusing_plainly
 
 Source = str | PathLike[str] | bytes | bytearray | memoryview | BinaryIO
@@ -35,7 +36,7 @@ def open_picture(source: Source, side: int = WORKING_SIDE) -> Array:
         pages = open_pages(source, side)
         first = next(pages)
         if next(pages, None) is not None:
-            raise ValueError("The file has several pages. Save only one, or use read_sheet.")
+            raise refusal("The file has several pages. Save only one, or use read_sheet.")
         return first
 
 
@@ -48,20 +49,19 @@ def open_pages(source: Source, side: int) -> Iterator[Array]:
     if isinstance(source, bytes | bytearray | memoryview):
         source = BytesIO(source)
     if not hasattr(source, "read") or not isinstance(source.read(0), bytes):
-        raise ValueError(
-            'Pass the name of a picture, like "seven.jpg", or its bytes, or a file opened with '
-            f'"rb", not {type(source).__name__}.'
+        raise refusal(
+            'Pass the name of a picture, like "seven.jpg", its bytes, or a file opened with "rb".'
         )
     pages = _decode(source if source.seekable() else BytesIO(source.read()), side)
     for number, image in enumerate(pages, 1):
         if number > MOST_PAGES:
-            raise ValueError(f"The file has more than {MOST_PAGES} pages. Split it.")
+            raise refusal("The file has more than {most} pages. Split it.", most=MOST_PAGES)
         yield _pixels(image)
 
 
 def _pixels(image: Image.Image) -> Array:
     if max(image.size) < SMALLEST_SIDE:
-        raise ValueError("The picture is too small. Use one of about 28 pixels a side or more.")
+        raise refusal("The picture is too small. Use one of about 28 pixels a side or more.")
     pixels = np.atleast_3d(np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0))
     if image.mode == "F":  # deep pictures seldom use their whole range
         return pixels.clip(0) / (pixels.max() if pixels.max() > 0 else 1)
@@ -87,15 +87,13 @@ def _decode(file: BinaryIO, side: int) -> Iterator[Image.Image]:
         for page in ImageSequence.Iterator(image) if image.format == "TIFF" else [image]:
             yield _upright_and_small(page, side)
     except Image.DecompressionBombError:
-        raise ValueError(
-            f"The picture has more than {MOST_MEGAPIXELS} megapixels. Crop or shrink it."
+        raise refusal(
+            "The picture has more than {n} megapixels. Crop or shrink it.", n=MOST_MEGAPIXELS
         ) from None
     except Image.UnidentifiedImageError:
-        raise ValueError(
-            "This file is not a picture that can be opened. Use PNG or JPEG."
-        ) from None
+        raise refusal("This file is not a picture that can be opened. Use PNG or JPEG.") from None
     except _DECODERS_ERRORS as error:
-        raise ValueError(
+        raise refusal(
             "The file is cut short, damaged or locked by a password. Save or copy it again."
         ) from error
 

@@ -10,6 +10,8 @@ from os.path import isdir
 from pathlib import Path
 from textwrap import wrap
 
+from labkit._engine.language import Sentence, say
+
 MOST_NAMES_COMPARED = 5000  # a folder may hold a whole data set
 LINE_WIDTH = 72  # JupyterLab would break a longer line in the middle of a word
 
@@ -40,22 +42,25 @@ def refusing_plainly(source: object = None) -> Iterator[None]:
 def _explanation(error: Exception, source: object) -> str:
     if isinstance(error, OSError) and error.filename:
         return _why_not_opened(Path(error.filename), error)
-    return f"{source}: {error}" if isinstance(source, str | PathLike) else str(error)
+    is_named = isinstance(source, str | PathLike)
+    return say("{path}: {reason}", path=source, reason=error) if is_named else str(error)
 
 
 def _why_not_opened(path: Path, error: OSError) -> str:
     if any(character < " " for character in str(path)):  # as "photos\three.jpg" holds a tab
-        return f"{str(path)!r} is not a file's name. Write / between folders, not \\."
+        return say("{x!r} is not a file's name. Write / between folders, not \\.", x=str(path))
     if isdir(path):  # noqa: PTH112 - Path.is_dir raises if the name is too long or forbidden
-        return f'"{path}" is a folder. Give the name of a file in it.'
+        return say('"{path}" is a folder. Give the name of a file in it.', path=path)
     folder = path.absolute().parent
     if not isdir(folder):  # noqa: PTH112
-        return f'There is no folder "{folder}". Check the spelling of "{path}".'
+        return say('There is no folder "{folder}". Check the spelling.', folder=folder)
     if not isinstance(error, FileNotFoundError):
-        return f'"{path}" cannot be opened: {error.strerror}. Copy it, and give the copy\'s name.'
-    similar = _similar_name(path.name, folder)
-    advice = f'Did you mean "{similar}"?' if similar else "Put it there, or correct the name."
-    return f'There is no file "{path.name}" in the folder "{folder}". {advice}'
+        text = Sentence('"{path}" cannot be opened: {reason}. Copy it, and give the copy\'s name.')
+        return say(text, path=path, reason=error.strerror)
+    fact = say('There is no file "{name}" in the folder "{folder}".', name=path.name, folder=folder)
+    if similar := _similar_name(path.name, folder):
+        return fact + " " + say('Did you mean "{name}"?', name=similar)
+    return fact + " " + say("Put it there, or correct the name.")
 
 
 def _similar_name(name: str, folder: Path) -> str | None:

@@ -245,7 +245,7 @@ def test_idx_of_wider_numbers_transposed(save):
 
 def test_arguments_that_do_not_go_together(save):
     images, labels = save(idx(IMAGES), "images"), save(idx(LABELS[:7].astype("u1")), "labels")
-    with pytest.raises(ValueError, match="120 images need 120"):
+    with pytest.raises(ValueError, match="not hold 120 integer labels"):
         read_digits(images, labels)
     with pytest.raises(ValueError, match="no label_column"):
         read_digits(images, label_column=0)

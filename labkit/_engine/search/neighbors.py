@@ -12,6 +12,7 @@ from threading import local
 import numpy as np
 
 from labkit._engine import Array
+from labkit._engine.language import refusal, say
 from labkit._engine.search.exact import squared_distances
 from labkit._engine.search.lower_bounds import FREE_AXES, MOST_KEPT, LowerBounds
 from labkit._engine.threads import map_blocks, one_blas_thread, rows_per_block
@@ -40,9 +41,8 @@ class NeighborSearch:
         leave_out = queries is None
         queries = self._points if queries is None else np.ascontiguousarray(queries)
         if len(queries) * k > MOST_RESULTS:
-            raise ValueError(
-                f"{k:,} neighbours for each of {len(queries):,} samples are more than "
-                f"{MOST_RESULTS:,} in all. Choose a smaller k, or pass fewer samples at a time."
+            raise refusal(
+                "That is over {n:,} neighbours in all. Lower k, or pass fewer rows.", n=MOST_RESULTS
             )
         with one_blas_thread():
             squares, indices = self._search(queries, k + leave_out)
@@ -116,7 +116,7 @@ class _Index:
             squares[asked], indices[asked] = found
             return asked[:0]
 
-        return np.concatenate(map_blocks(answer_block, len(waiting), block_size, "Searching"))
+        return np.concatenate(map_blocks(answer_block, len(waiting), block_size, say("Searching")))
 
     def _nearest(self, Q: Array, k: int, table: Array) -> tuple[Array, Array] | None:
         """`(squares, indices)`, both `(len(Q), k)`, by the three steps; None to give up."""

@@ -6,36 +6,38 @@ import numpy as np
 
 from labkit._engine import Array
 from labkit._engine.image_checks import is_one_picture
-from labkit.reading.files.csv_layout import ASK_FOR_COLUMN, Layout
+from labkit._engine.language import refusal
+from labkit.reading.files.csv_layout import ASK_COLUMN, Layout
 
 
 def refuse_if_doubtful(table: Array, labels: Array | None, layout: Layout) -> None:
     """Judge the `(n, side²)` pixels and `(n,)` labels that were read according to `layout`."""
     n, first, last = len(table), table[:, 0], table[:, -1]
-    for place, row, others in ("first", table[0], table[1:]), ("last", table[-1], table[:-1]):
+    for row, others in (table[0], table[1:]), (table[-1], table[:-1]):
         if n > 2 and row.any() and (others[:9] <= row).all() and (others.sum(0) == row).all():
-            raise ValueError(f"its {place} row is the total of the others. Delete that row.")
+            raise refusal("its first or last row is the total of the others. Delete that row.")
     if layout.label_is_named:
         return
     if n == table.shape[1] + layout.label_is_assumed < 64 or is_one_picture(table):
-        raise ValueError("it looks like one image saved as a grid. Load it with np.loadtxt.")
+        raise refusal("it looks like one image saved as a grid. Load it with np.loadtxt.")
     if labels is None:
         stands_out = np.count_nonzero(first) > 2 * np.count_nonzero(table[:, 1])
         if _could_be_labels(first) and stands_out and not layout.has_header and n >= 10:
-            raise ValueError(
+            raise refusal(
                 "the first column looks like labels, but then each row is one pixel short. "
                 "Restore the missing column or, if they are all pixels, add a line of names."
             )
     elif _could_be_ids(labels):
-        raise ValueError(
+        raise refusal(
             "one column looks like ids or file names, not labels. Delete it or, if it does hold "
-            f"the labels, pass label_column={layout.label}."
+            "the labels, pass label_column={column}.",
+            column=layout.label,
         )
     elif layout.label_is_assumed and labels.dtype.kind == "i":
         # A last column of zeros may be labels too: then the first is a corner, and mostly blank.
         clearly_first = _could_be_labels(labels) and not _could_be_labels(last)
         if not (clearly_first if last.any() else np.mean(labels != 0) >= 0.25):
-            raise ValueError(f"the labels could be the first column or the last. {ASK_FOR_COLUMN}")
+            raise refusal("the labels could be the first column or the last. {ask}", ask=ASK_COLUMN)
 
 
 def _could_be_labels(column: Array) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from numbers import Integral
 
+from labkit._engine.language import Sentence, refusal, say
 from labkit.reading.files.pixel_checks import is_square
 from labkit.reading.refusals import NoSuchColumn
 
@@ -14,7 +15,7 @@ LABEL_NAMES = {"label", "labels", "class", "target", "digit", "category", "y"}
 IGNORED_NAMES = re.compile(
     r"(image|file)?[ _]?(id|index|path)?|file[ _]?name|total|writer|unnamed: 0"
 )
-ASK_FOR_COLUMN = "Pass label_column=0 if the labels come first, or label_column=-1 if last."
+ASK_COLUMN = Sentence("Pass label_column=0 if the labels come first, or label_column=-1 if last.")
 
 
 @dataclass
@@ -33,7 +34,7 @@ def find_layout(top: list[Line], label_column: int | str | None) -> Layout:
     """Describe a file, given its first lines that are not blank."""
     numeric = next((line for line in top if _is_mostly_numbers(_cells(line[1]))), None)
     if numeric is None:
-        raise ValueError("no row of numbers is near its top. Put one image in each row.")
+        raise refusal("no row of numbers is near its top. Put one image in each row.")
     delimiter = _delimiter(numeric[1])
     half_width = numeric[1].count(delimiter) // 2
     # Narrow lines above the table are titles.
@@ -56,9 +57,11 @@ def find_layout(top: list[Line], label_column: int | str | None) -> Layout:
     elif label is not None and is_square(len(numbered)):
         kept = numbered  # whatever else there is, such as the writer's name, is left out
     if not is_square(len(kept)):
-        raise ValueError(
-            f"line {number} has {width} cells, and {len(kept)} pixels make no square "
-            "image. A row needs side × side pixels (784 for 28 × 28) and at most one label."
+        raise refusal(
+            "line {line} has {n} cells, which make no square image. A row needs side × side "
+            "pixels (784 for 28 × 28) and at most one label.",
+            line=number,
+            n=width,
         )
     pixels = _in_image_order(kept, names) if names else kept
     return Layout(delimiter, width, number, has_header, label, named, assumed, pixels)
@@ -94,9 +97,10 @@ def _is_numbered_header(cells: list[str], line_number: int) -> bool:
     if counts[0] > 1 or counts not in (list(run), sorted(run, key=str)):
         return False
     if run[-1] <= 255 and len(counts) == len(cells):
-        raise ValueError(
-            f"line {line_number} counts up to {run[-1]}, so it could be column names or an "
-            "image. Delete it if it is names; if it is an image, add a line of names above it."
+        raise refusal(
+            "line {line} counts up, so it could be column names or an image. Delete it if it is "
+            "names; if it is an image, add a line of names above it.",
+            line=line_number,
         )
     return True
 
@@ -113,10 +117,10 @@ def _in_image_order(columns: list[int], names: list[str]) -> list[int]:
 
 
 def _named_label(names: list[str]) -> int | None:
-    found = [i for i, name in enumerate(names) if name in LABEL_NAMES]
+    found = [name for name in names if name in LABEL_NAMES]
     if len(found) > 1:
-        raise ValueError(f"the columns {[names[i] for i in found]} all look like labels. Keep one.")
-    return found[0] if found else None
+        raise refusal("the columns {names} all look like labels. Keep one.", names=found)
+    return names.index(found[0]) if found else None
 
 
 def _column(wanted: int | str, names: list[str], width: int) -> int:
@@ -124,4 +128,4 @@ def _column(wanted: int | str, names: list[str], width: int) -> int:
         return names.index(wanted.strip().lower())
     if isinstance(wanted, Integral) and -width <= int(wanted) < width:
         return int(wanted) % width
-    raise NoSuchColumn(f"there is no column {wanted!r}. {ASK_FOR_COLUMN}")
+    raise NoSuchColumn(say("there is no column {name!r}. {advice}", name=wanted, advice=ASK_COLUMN))

@@ -11,6 +11,7 @@ from typing import TextIO
 import numpy as np
 
 from labkit._engine import Array
+from labkit._engine.language import refusal, say
 from labkit.reading.files.csv_doubts import refuse_if_doubtful
 from labkit.reading.files.csv_layout import DELIMITERS, Layout, Line, as_number, find_layout
 from labkit.reading.files.pixel_checks import MOST_DATA_BYTES, PIXEL_RULE, is_pixel
@@ -31,9 +32,9 @@ def read_csv(text: TextIO, label_column: int | str | None) -> tuple[Array, Array
         label_cells += [(line[0], _label_cell(line, layout)) for line in block]
         pixels += _parse_pixels(block, layout).tobytes()
         if len(pixels) > MOST_DATA_BYTES:
-            raise ValueError(f"it is past the limit of {MOST_DATA_BYTES:,} pixels. Split it.")
+            raise refusal("it is past the limit of {n:,} pixels. Split it.", n=MOST_DATA_BYTES)
     if not pixels:
-        raise ValueError("it has column names but no images. Add one image in each row.")
+        raise refusal("it has column names but no images. Add one image in each row.")
     table = np.frombuffer(pixels, np.uint8).reshape(-1, len(layout.pixels))
     labels = None if layout.label is None else _parse_labels(label_cells)
     refuse_if_doubtful(table, labels, layout)
@@ -44,9 +45,11 @@ def _lines(text: TextIO) -> Iterator[Line]:
     """The lines that hold something, without quotes, runs of spaces or empty cells at the end."""
     for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
         if number > MOST_LINES or len(line) == LONGEST_LINE:
-            raise ValueError(
-                f"line {number} is past the limit of {MOST_LINES:,} lines of {LONGEST_LINE:,} "
-                "characters. Split the file, with one image in each row."
+            raise refusal(
+                "it is past the limit of {n:,} lines of {length:,} characters. Split the file, "
+                "with one image in each row.",
+                n=MOST_LINES,
+                length=LONGEST_LINE,
             )
         line = re.sub(r"\B'([^']*)'\B", r"\1", line) if "'" in line else line
         line = re.sub("  +", " ", line) if " " in line else line
@@ -58,9 +61,13 @@ def _label_cell(line: Line, layout: Layout) -> str:
     """The text of the line's label, if any. A line of the wrong width is refused."""
     number, text = line
     if (width := text.count(layout.delimiter) + 1) != layout.width:
-        raise ValueError(
-            f"line {number} has {width} cells, but line {layout.width_line} has {layout.width}. "
-            "Look for a missing, empty or extra cell, or a file that was cut short."
+        raise refusal(
+            "line {number} has {width} cells, but line {first} has {usual}. Look for a missing, "
+            "empty or extra cell, or a file that was cut short.",
+            number=number,
+            width=width,
+            first=layout.width_line,
+            usual=layout.width,
         )
     if layout.label == width - 1:  # spares splitting the whole line
         return text.rpartition(layout.delimiter)[2].strip()
@@ -84,12 +91,16 @@ def _parse_pixels(block: list[Line], layout: Layout) -> Array:
         for column in columns
         if not (cells[column].strip().isascii() and as_number(cells[column]) in range(256))
     )
-    fault = f"holds {cell[:30]!r}. {PIXEL_RULE}" if cell else "is empty. Write 0 for blank paper."
+    where = {"number": number, "column": column + 1}
+    holds = say("line {number}, column {column} holds {cell!r}.", cell=cell[:30], **where)
+    fault = [holds, say(PIXEL_RULE)]
+    if not cell:
+        fault = [say("line {number}, column {column} is empty. Write 0 for blank paper.", **where)]
     if as_number(cell) > 255:
-        fault += " Delete any row of totals or column of ids."
+        fault.append(say("Delete any row of totals or column of ids."))
     if layout.label_is_assumed and column == layout.width - 1:
-        fault += " If the labels come last, pass label_column=-1."
-    raise ValueError(f"line {number}, column {column + 1} {fault}")
+        fault.append(say("If the labels come last, pass label_column=-1."))
+    raise ValueError(" ".join(fault))
 
 
 def _parse_labels(cells: list[Line]) -> Array:
@@ -98,15 +109,21 @@ def _parse_labels(cells: list[Line]) -> Array:
     is_text = bool(np.isnan(values).all())
     for (number, cell), value in zip(cells, values, strict=True):
         if cell.lower() in ("total", "totals", "grand total", "sum"):
-            raise ValueError(f"line {number} is a row of totals, not an image. Delete it.")
+            raise refusal("line {line} is a row of totals, not an image. Delete it.", line=number)
         # Excel's plain "CSV" writes ? for a letter that it cannot store.
         if "\ufffd" in cell or (is_text and "?" in cell):
-            raise ValueError(
-                f'line {number} has lost letters in {cell[:30]!r}. Save as "CSV UTF-8".'
+            raise refusal(
+                'line {line} has lost letters in {cell!r}. Save as "CSV UTF-8".',
+                line=number,
+                cell=cell[:30],
             )
-        if not (0 < len(cell) <= 100 if is_text else value.is_integer() and abs(value) < 2**53):
-            fault = f"the label {cell[:30]!r}" if cell else "an empty label"
-            raise ValueError(
-                f"line {number} has {fault}. Labels must be all whole numbers or all short names."
+        if not cell:
+            raise refusal("line {line} has an empty label. Fill it in.", line=number)
+        if not (len(cell) <= 100 if is_text else value.is_integer() and abs(value) < 2**53):
+            raise refusal(
+                "line {line} has the label {cell!r}. Labels must be all whole numbers or all short "
+                "names.",
+                line=number,
+                cell=cell[:30],
             )
     return np.array([cell for _, cell in cells]) if is_text else values.astype(np.int64)

@@ -13,23 +13,26 @@ from typing import Any
 import numpy as np
 
 from labkit._engine import Array
+from labkit._engine.language import Sentence, refusal, say
 from labkit.reading.files import idx
 from labkit.reading.files.csv_rows import read_csv
 from labkit.reading.refusals import refusing_plainly
 
-_SEE_GUIDE = 'which read_digits does not read. See "Other formats" in docs/your-own-data.md.'
+_OTHER = Sentence('read_digits cannot read {kind}. See "Other formats" in docs/your-own-data.md.')
 _REFUSAL_BY_START = {  # the first pattern that fits counts
-    rb"\Z": "the file is empty. Save or download it again.",
-    rb"(\xef\xbb\xbf)?\s*<": "this is a web page, not data. Download the file that it links to.",
-    rb"\x93NUMPY|PK\x03\x04.{26,99}\.npy": f"this is a NumPy file (.npy, .npz), {_SEE_GUIDE}",
-    rb"\x89HDF|MATLAB 7\.3": f"this is an HDF5 file, {_SEE_GUIDE}",
-    rb"MATLAB \d\.\d MAT": f"this is a MATLAB file, {_SEE_GUIDE}",
-    rb"(?i)(.*\n)?\W{0,3}@relation\s": f"this is an ARFF file, {_SEE_GUIDE}",
-    rb"[-+.\d]+ \d+:\S+ \d+:": f"this is a LIBSVM file, {_SEE_GUIDE}",
-    rb"BZh\d": f"this is a bzip2 archive, {_SEE_GUIDE}",
-    rb"PK\x03\x04": "this is a zip archive or a workbook. Unzip it, or save it as CSV.",
-    rb".{0,511}\x00": "this is neither IDX nor UTF-8 text. Save a table (UTF-16 text too) as "
-    '"CSV UTF-8", unpack an archive, or open a picture with read_picture.',
+    rb"\Z": Sentence("the file is empty. Save or download it again."),
+    rb"(\xef\xbb\xbf)?\s*<": Sentence("this is a web page. Download the file that it links to."),
+    rb"\x93NUMPY|PK\x03\x04.{26,99}\.npy": Sentence(_OTHER, kind="NumPy (.npy, .npz)"),
+    rb"\x89HDF|MATLAB 7\.3": Sentence(_OTHER, kind="HDF5"),
+    rb"MATLAB \d\.\d MAT": Sentence(_OTHER, kind="MATLAB"),
+    rb"(?i)(.*\n)?\W{0,3}@relation\s": Sentence(_OTHER, kind="ARFF"),
+    rb"[-+.\d]+ \d+:\S+ \d+:": Sentence(_OTHER, kind="LIBSVM"),
+    rb"BZh\d": Sentence(_OTHER, kind="bzip2"),
+    rb"PK\x03\x04": Sentence("this is a zip archive or a workbook. Unzip it, or save it as CSV."),
+    rb".{0,511}\x00": Sentence(
+        'this is neither IDX nor UTF-8 text. Save a table (UTF-16 text too) as "CSV UTF-8", '
+        "unpack an archive, or open a picture with read_picture."
+    ),
 }
 
 
@@ -55,10 +58,10 @@ def read_digits(
         elif label_column is None:
             images, found = idx.read_images(stream), None
         else:
-            raise ValueError("an IDX file has no label_column. Pass its label file as labels=.")
+            raise refusal("an IDX file has no label_column. Pass its label file as labels=.")
     if labels is not None:
         if found is not None:
-            raise ValueError(f"{path} has labels of its own. Leave out labels=.")
+            raise refusal("{path} has labels of its own. Leave out labels=.", path=path)
         with _opened(labels) as stream:
             found = idx.read_labels(stream, len(images))
     return np.ascontiguousarray(images.transpose(0, 2, 1) if transpose else images), found
@@ -68,19 +71,21 @@ def read_digits(
 def _opened(path: str | PathLike[str]) -> Iterator[Any]:
     """Open a file, unpacked if it is gzipped, and put its name on every complaint about it."""
     if not isinstance(path, str | PathLike):
-        raise ValueError(f'Pass the name of a file, like "digits.csv", not {type(path).__name__}.')
+        raise refusal('Pass the name of a file, like "digits.csv".')
     try:
         with ExitStack() as stack:
             stream: Any = stack.enter_context(Path(path).expanduser().open("rb"))
             if stream.peek(2).startswith(b"\x1f\x8b"):
                 stream = stack.enter_context(gzip.open(stream))
             start = stream.peek(4096)[:4096]
-            for pattern, refusal in _REFUSAL_BY_START.items():
+            for pattern, reason in _REFUSAL_BY_START.items():
                 if re.match(pattern, start, re.DOTALL) and not idx.is_idx(start):
-                    raise ValueError(refusal)
+                    raise refusal(reason)
             yield stream
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise ValueError(f"{path}: the file is cut short or damaged. Download it again.") from error
+        raise refusal(
+            "{path}: it is cut short or damaged. Download it again.", path=path
+        ) from error
     except ValueError as error:
-        error.args = (f"{path}: {error}",)  # in place, so that it keeps its type
+        error.args = (say("{path}: {reason}", path=path, reason=error),)  # it keeps its type
         raise

@@ -8,6 +8,7 @@ import numpy as np
 
 from labkit._engine import Array
 from labkit._engine.image_checks import as_images
+from labkit._engine.language import refusal, say
 from labkit.reading.files.pixel_checks import MOST_DATA_BYTES, PIXEL_RULE, is_pixel, is_square
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
@@ -22,13 +23,14 @@ def read_images(stream: BinaryIO) -> Array:
     """Return the uint8 `(n, side, side)` images of an IDX file."""
     dtype, shape = _header(stream)
     if len(shape) == 1:
-        raise ValueError("this file holds labels. Call read_digits(image_file, labels=label_file).")
+        raise refusal("this file holds labels. Call read_digits(image_file, labels=label_file).")
     if len(shape) > 3 or len(set(shape[1:])) != 1 or not is_square(prod(shape[1:])):
-        raise ValueError(f"its shape is {shape}, but square grey images are (n, side, side).")
+        raise refusal("its shape is {x}, but square grey images are (n, side, side).", x=shape)
     images = _numbers(stream, dtype, shape)
     if dtype != np.uint8 and not (fits := is_pixel(images)).all():
         place = np.unravel_index(fits.argmin(), shape)
-        raise ValueError(f"image {place[0]} has the value {images[place]}. {PIXEL_RULE}")
+        fact = say("image {number} has the value {value}.", number=place[0], value=images[place])
+        raise ValueError(" ".join([fact, say(PIXEL_RULE)]))
     return as_images(images.astype(np.uint8, copy=False))
 
 
@@ -36,9 +38,8 @@ def read_labels(stream: BinaryIO, n_images: int) -> Array:
     """Return the `(n_images,)` integer labels of an IDX file."""
     dtype, shape = _header(stream)
     if shape != (n_images,) or dtype.kind == "f":
-        raise ValueError(
-            f"it holds {dtype.name} values of shape {shape}, but {n_images} images need "
-            f"{n_images} integer labels. Pass the label file that belongs to these images."
+        raise refusal(
+            "it does not hold {n} integer labels. Pass the label file of these images.", n=n_images
         )
     return _numbers(stream, dtype, shape).astype(np.int64)
 
@@ -46,15 +47,16 @@ def read_labels(stream: BinaryIO, n_images: int) -> Array:
 def _header(stream: BinaryIO) -> tuple[np.dtype, tuple[int, ...]]:
     start = bytes(_exactly(stream, 4))
     if not is_idx(start):
-        raise ValueError("this is not an IDX file. Pass one such as train-labels-idx1-ubyte.gz.")
+        raise refusal("this is not an IDX file. Pass one such as train-labels-idx1-ubyte.gz.")
     dtype = np.dtype(_TYPES[start[2]])
     shape = struct.unpack(f">{start[3]}I", _exactly(stream, 4 * start[3]))
     if not shape or 0 in shape:
-        raise ValueError("its header says that it is empty. Download it again.")
+        raise refusal("its header says that it is empty. Download it again.")
     if prod(shape) * dtype.itemsize > MOST_DATA_BYTES:
-        raise ValueError(
-            f"its header promises more than the limit of {MOST_DATA_BYTES:,} bytes. "
-            "Download it again if it is damaged, or split it."
+        raise refusal(
+            "its header promises more than the limit of {most:,} bytes. Download it again if it "
+            "is damaged, or split it.",
+            most=MOST_DATA_BYTES,
         )
     return dtype, shape
 
@@ -62,7 +64,7 @@ def _header(stream: BinaryIO) -> tuple[np.dtype, tuple[int, ...]]:
 def _numbers(stream: BinaryIO, dtype: np.dtype, shape: tuple[int, ...]) -> Array:
     content = _exactly(stream, prod(shape) * dtype.itemsize)
     if stream.read(1):  # reading to the end also makes gzip verify its checksum
-        raise ValueError("the file is longer than its header says. Download it again.")
+        raise refusal("the file is longer than its header says. Download it again.")
     return np.frombuffer(content, dtype).reshape(shape)
 
 

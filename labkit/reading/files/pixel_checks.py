@@ -5,9 +5,10 @@ from math import isqrt
 import numpy as np
 
 from labkit._engine import Array
+from labkit._engine.language import Sentence
 
 MOST_DATA_BYTES = 2**30  # in one file: 1 GB, twice the largest part of EMNIST
-PIXEL_RULE = "Pixels must be whole numbers from 0 to 255: scale and round them first."
+PIXEL_RULE = Sentence("Pixels must be whole numbers from 0 to 255: scale and round them first.")
 
 
 def is_square(n_pixels: int) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labkit._engine import Array
+from labkit._engine.language import say
 from labkit.reading.picture_file import Source, open_picture
 from labkit.reading.pictures.as_mnist import in_mnist_style
 from labkit.reading.pictures.joining import find_digits
@@ -31,24 +32,19 @@ def read_picture(path: Source) -> Array:
 
 def stages_of(picture: Array) -> Stages:
     """Read a picture that `open_picture` gave, and keep the steps on the way."""
-    return _stages(
-        picture,
-        find_digits(picture),
-        if_none="No digit was found: the picture is blank, too faint, or of something else. "
-        "Write one digit with a dark pen, and let it fill about half of the picture.",
-        if_several="There seems to be more than one digit. "
-        "Crop the picture to one, or use read_sheet.",
+    if_none = say(
+        "No digit was found: the picture is blank, too faint, or of something else. "
+        "Write one digit with a dark pen, and let it fill about half of the picture."
     )
+    if_several = say("There seems to be more than one digit. Crop to one, or use read_sheet.")
+    return _stages(picture, find_digits(picture), if_none, if_several)
 
 
 def stages_of_drawing(picture: Array) -> Stages:
     """Like `stages_of`, for dark strokes on a white screen."""
-    return _stages(
-        picture,
-        find_digits(with_margin(picture)[0]),
-        if_none="A dot or a flat line is not a digit yet. Go on drawing, or press Clear.",
-        if_several="The digits run together. Press Clear, and leave a gap between them.",
-    )
+    if_none = say("A dot or a flat line is not a digit yet. Go on drawing, or press Clear.")
+    if_several = say("The digits run together. Press Clear, and leave a gap between them.")
+    return _stages(picture, find_digits(with_margin(picture)[0]), if_none, if_several)
 
 
 def _stages(picture: Array, marks: list[Mark], if_none: str, if_several: str) -> Stages:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from labkit._engine import Array
+from labkit._engine.language import refusal
 from labkit.reading.picture_file import Source, open_pages, open_picture
 from labkit.reading.pictures.joining import find_digits
 from labkit.reading.pictures.picture import with_margin
@@ -36,7 +37,7 @@ def digits_of(picture: Array) -> list[list[Digit]]:
     """The rows of a `(height, width, channels)` picture, with each digit's place and strokes."""
     marks = find_digits(picture)
     if not marks:
-        raise ValueError(
+        raise refusal(
             "No digits were found: the page is blank, or the writing is too faint or too small. "
             "Write with a dark pen, and let the writing fill most of the picture."
         )

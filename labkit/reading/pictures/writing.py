@@ -10,6 +10,7 @@ import numpy as np
 from scipy import ndimage
 
 from labkit._engine import Array
+from labkit._engine.language import refusal
 from labkit.reading.pictures.mark import Mark, heaviest_marks
 from labkit.reading.pictures.paper import Page, spread
 
@@ -52,9 +53,8 @@ def find_writing(picture: Array) -> tuple[list[Mark], Style] | None:
     nearby = spread(view.ink, round(style.size / 3)).clip(style.strength / 2, style.strength)
     marks = heaviest_marks(view, 0.3 * nearby, MOST_MARKS + 1, smallest=style.size / 8)
     if len(marks) > MOST_MARKS:
-        raise ValueError(
-            f"The picture has more than {MOST_MARKS:,} separate marks. Crop it to the digits, "
-            "or photograph the page in parts."
+        raise refusal(
+            "The picture has more than {n:,} separate marks. Crop it to the digits.", n=MOST_MARKS
         )
     marks = [mark for mark in marks if _is_from_the_pen(mark, style)]
     return (_without_frames(marks), style) if marks else None
