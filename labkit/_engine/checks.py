@@ -162,7 +162,7 @@ def as_between(value: Any, name: str, low: float, high: float = np.inf) -> float
 def as_strength(value: Any, name: str) -> float:
     """Return the weight of a penalty: 0, or a number above it."""
     if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
-        raise refusal("Pass a number with {rule}, not {value!r}.", rule=f"{name} ≥ 0", value=value)
+        raise refusal("Pass a number with {name} ≥ 0, not {value!r}.", name=name, value=value)
     return float(value)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from labkit._engine import Array
+from labkit._engine.language import say
 from labkit.reading.pictures.mark import Mark
 
 STEEPEST_ROW = 0.45  # about 24 degrees
@@ -24,10 +25,7 @@ def refuse_if_turned(marks: list[Mark]) -> None:
     beside = np.cos(2 * angles).mean()  # 1 if neighbours are in rows, and -1 if in columns
     in_line = np.cos(4 * angles).mean()  # 1 for rows or columns, and -1 for diagonals
     if tallness + min(0.2 * beside, in_line) < -0.1:
-        raise TurnedPage(
-            "The page seems to lie on its side or at a slant. "
-            "Turn the picture upright, and save it again."
-        )
+        raise TurnedPage(say("The page seems to lie on its side or at a slant. Turn it upright."))
 
 
 def in_rows(digits: list[Mark]) -> list[list[Mark]]:
