@@ -10,7 +10,7 @@ from sklearn.datasets import load_digits
 import labkit
 from labkit._engine.language import speaking
 from labkit._engine.progress_bar import ProgressBar
-from labkit.project import check_page, personal_sample
+from labkit.project import check_page
 from labkit_tools.grading.reports import SAMPLE_CODE
 
 
@@ -44,9 +44,9 @@ def test_a_file_is_refused_in_french(content, words, tmp_path):
 
 def test_a_sample_is_the_same_in_french_and_marking_finds_its_code():
     digits = load_digits()
-    english = personal_sample("Zoé", 7, (digits.images, digits.target), condition=True)
+    english = labkit.personal_sample("Zoé", 7, (digits.images, digits.target), condition=True)
     with speaking("fr"):
-        french = personal_sample("Zoé", 7, (digits.images, digits.target), condition=True)
+        french = labkit.personal_sample("Zoé", 7, (digits.images, digits.target), condition=True)
         text, html = repr(french), french._repr_html_()
     assert text.startswith(f"Échantillon {english.code}, de Zoé")
     assert SAMPLE_CODE.findall(text) == SAMPLE_CODE.findall(html) == [english.code]
