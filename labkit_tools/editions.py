@@ -102,8 +102,9 @@ def _cells_for(
 def _set_language_in(cells: list[NotebookNode], language: str) -> None:
     """Below the first imports. So the notebook decides the language, wherever it is run."""
     for cell in [cell for cell in cells if cell.cell_type == "code"][:1]:
-        end = max(found.end() for found in re.finditer(r"^(import|from) .*", cell.source, re.M))
-        cell.source = f'{cell.source[:end]}\n\nlabkit.set_language("{language}"){cell.source[end:]}'
+        code = cell.source if "import labkit" in cell.source else f"import labkit\n{cell.source}"
+        end = max(found.end() for found in re.finditer(r"^(import|from) .*", code, re.M))
+        cell.source = f'{code[:end]}\n\nlabkit.set_language("{language}"){code[end:]}'
 
 
 def as_file(notebook: NotebookNode) -> bytes:

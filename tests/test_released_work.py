@@ -101,6 +101,7 @@ def test_it_is_marked_as_before(saved, tmp_path, release, headings, n_conclusion
     assert sum("Bigger is not always better." in page for page in pages) == n_conclusions
 
 
+@pytest.mark.slow
 def test_late_work_joins_a_sheet_and_a_ranking_of_release_2(saved, tmp_path):
     shutil.copy(RELEASED / "marks-2.csv", tmp_path / "g.csv")
     shutil.copy(RELEASED / "marks-2-setup.json", tmp_path / "g-setup.json")

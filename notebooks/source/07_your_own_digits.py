@@ -223,7 +223,7 @@ def _inside_is_right(found: Array, image: Array) -> bool:
         ),
         Mistake(
             "halved",
-            "Your slopes are halved. Here a slope is the plain difference of the two neighbours.",
+            "Inside the image, your slopes are halved. Do not divide the difference by 2.",
             symptom=lambda function, image: (
                 np.size(function(image)[0]) == image.size
                 and np.allclose(2 * _steepness(function(image)), _steepness(slopes(image)))

@@ -45,6 +45,7 @@ def _predictions(random: Generator) -> list[tuple]:
             (random.dirichlet(np.full(k, 3), n), np.append(random.integers(0, k, n - 1), k - 1))
             for n, k in _CLASSES
         ),
+        (np.array([[0.6, 0.2, 0.1, 0.1], [0.1, 0.4, 0.3, 0.2]]), np.array([1, 0])),  # no 2 or 3
     ]
 
 
@@ -252,8 +253,8 @@ def layer_backward(X: Array, W: Array, d_Z: Array) -> tuple[Array, Array, Array]
     mistakes=[
         Mistake(
             "nothing-blocked",
-            "The whole gradient gets through. An activation is never negative, so test "
-            "whether it is strictly above 0.",
+            "The whole gradient gets through. An activation is never negative, so the units to "
+            "block are those at exactly 0.",
             edit={"H > 0": "H >= 0"},
         ),
         Mistake(

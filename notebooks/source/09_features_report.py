@@ -220,7 +220,7 @@ def overlap_in_blocks(X: Array, labels: Array, block_size: int) -> float:
     mistakes=[
         Mistake(
             "samples-for-features",
-            "Your first column holds the number of samples. The features are the columns of X.",
+            "Your first column holds the number of samples. Count the columns, not the rows.",
             edit={"X.shape[1]": "len(X)"},
         ),
         Mistake(

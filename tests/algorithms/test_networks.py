@@ -189,6 +189,7 @@ def test_wide_layers_predict_in_little_memory(random):
     assert peak < 5000 * 4000 * 8 / 2
 
 
+@pytest.mark.slow
 def test_the_defaults_reach_the_documented_figures(mnist, mnist_test):
     X, new = labkit.retina_code(mnist[0], 20), labkit.retina_code(mnist_test[0], 20)
     truth = mnist_test[1]

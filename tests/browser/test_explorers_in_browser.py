@@ -88,6 +88,7 @@ def test_a_fast_drag_ends_on_the_last_value(show):
     assert explorer.get_by_role("status").inner_text() == expected
 
 
+@pytest.mark.slow
 def test_an_explorer_answers_after_the_whole_student_lesson_has_run(lab):
     with lab.open("01_retina_coding.ipynb") as page:
         lab.command(page, "notebook:run-all-cells")

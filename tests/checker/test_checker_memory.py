@@ -82,6 +82,7 @@ def test_no_edit_puts_a_list_into_itself():
         "d = np.ones(1); for _ in range(25):;     np.append(d, d); return np.tanh(u - v).sum()",
     ],
 )
+@pytest.mark.slow
 def test_a_check_stays_small_where_one_edit_would_not(body):
     function = answer("distance", body)
     tracemalloc.start()

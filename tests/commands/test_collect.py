@@ -197,6 +197,7 @@ def test_a_student_can_test_their_own_photograph(files, capsys):
     assert "Rows that can be used: 3. You need 8." in said
 
 
+@pytest.mark.slow
 def test_a_students_notebook_is_scored_on_the_hidden_writers(output, tmp_path):
     notebook = (NOTEBOOKS / "11_project.ipynb").read_text(encoding="utf-8")
     line = "return starter(train_images, train_labels, new_images)"

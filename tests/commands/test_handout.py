@@ -72,7 +72,7 @@ def test_no_assessed_answer_is_in_any_file(everything):
     for source in filter(is_coursework, lesson_files(SOURCES, ".md")):
         blank, solved = (edition(source, solved).cells for solved in (False, True))
         for given, cell in zip(blank, solved, strict=True):
-            is_pasted = "# paste" not in given.source and cell.source.count("\ndef ") > 5
+            is_pasted = len(set(re.findall(r"def (\w+)", cell.source)) & set(all_exercises())) > 1
             if "answer" in cell.metadata.get("tags", []):
                 secrets += cell.source.partition("** ")[2].split(". ")[:2]
             elif cell.cell_type == "code" and not is_pasted:
@@ -105,6 +105,7 @@ print(run_notebook(nbformat.read(sys.argv[2], 4)).cells[-1].outputs[0].data["tex
 """
 
 
+@pytest.mark.slow
 def test_the_round_from_two_handouts_to_the_marks(lab1, place, tmp_path):
     home = tmp_path / "Hélène's course"
 

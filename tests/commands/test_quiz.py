@@ -77,6 +77,7 @@ def test_the_command_refuses_a_question_whose_proof_fails():
         _proved({"ask": "One and one?", "proof": "assert np.add(1, 1) == 3"}, str)
 
 
+@pytest.mark.slow
 def test_only_the_first_choice_is_the_result_for_the_input_as_it_is_printed():
     assert len(asked("hand")) > 80
     for name, question in asked("hand"):

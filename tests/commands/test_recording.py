@@ -47,6 +47,7 @@ def notebook(exercise, source, solved=True):
 
 
 @pytest.mark.parametrize("exercise", REPORTS, ids=lambda exercise: exercise.name)
+@pytest.mark.slow
 def test_the_verdicts_are_those_of_the_full_course(exercise, handout, monkeypatch):
     model = exercise_code(exercise, solved=True)
     answers = [

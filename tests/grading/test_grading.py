@@ -283,6 +283,7 @@ def test_an_exam_is_marked_and_its_pages_give_nothing_away(tmp_path):
         assert words not in page(tmp_path, "wrong") + page(tmp_path, "telling")
 
 
+@pytest.mark.slow
 def test_late_work_needs_the_file_that_extended_the_lesson(tmp_path, capsys):
     (tmp_path / "05_extra.py").write_text(EXAM)
     hand_in(tmp_path / "in", {"ada.ipynb": notebook(DISTANCE)})

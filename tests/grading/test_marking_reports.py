@@ -111,6 +111,7 @@ def test_outputs_arrive_as_pictures_and_text_only(monkeypatch):
     assert b"too large" in feedback_page(row(*cells, *question(1)))
 
 
+@pytest.mark.slow
 def test_the_page_shows_what_the_code_computes_from_the_classs_file(tmp_path, small_digits):
     """A neighbour's finished report is handed in under a new name, with its saved outputs."""
     X, y = small_digits[0][:150], small_digits[1][:150]

@@ -65,6 +65,7 @@ def in_marking(cells):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_the_mark_is_what_check_says(seed, tmp_path):
     cells = [FIRST, *generated(seed)]
     assert in_marking(cells) == in_nbclient(cells, tmp_path), "\n\n".join(cells)

@@ -56,6 +56,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.slow
 def test_each_habit_and_accident_costs_only_what_it_touches(name, monkeypatch):
     cells, points, words = CASES[name]
     if "too long" in words or "it ran" in words:

@@ -131,6 +131,7 @@ def test_the_clustering_report_holds_on_odd_data_and_counts_no_pasted_function(r
         assert share == f"{model.score(names['X_test'], names['test_labels']):.1%}"
 
 
+@pytest.mark.slow
 def test_each_report_is_marked_as_itself_without_its_data_file(tmp_path):
     handed_in, missing = tmp_path / "in", 'labkit.read_digits("absent.csv")'
     handed_in.mkdir()

@@ -50,7 +50,7 @@ def _broken_rule(error: BaseException, line: Line) -> Rule | None:
     if "truth value of an" in str(error):
         return "array-as-condition", Sentence("Python needs one True or False, and gets an array.")
     if isinstance(node, ast.Subscript) and re.search("out of (bounds|range)", str(error)):
-        text = Sentence("An index is out of range. Among n items, the last index is n − 1.")
+        text = Sentence("An index is out of range. The last index is the length minus 1.")
         return "index-out-of-range", text, *_origins(line, node.slice)
     sizes = list(line.operands.values())
     is_new_array = name_called(node) in ("zeros", "ones", "empty") and len(node.args) > 1
