@@ -32,7 +32,7 @@ def test_a_refusal_is_in_french(call, words):
     ("content", "words"),
     [
         (b"", "digits.csv\xa0: ce fichier est vide"),
-        (b"\x89HDF", "ne lit pas le format HDF5"),
+        (b"\x93NUMPY", "fichier NumPy avec np.load"),
         (b"1,0,0,0,0\n2,0,300,0,0\n", "colonne 3, contient '300'. Les pixels doivent"),
     ],
 )

@@ -18,16 +18,18 @@ from labkit.reading.files import idx
 from labkit.reading.files.csv_rows import read_csv
 from labkit.reading.refusals import refusing_plainly
 
-_OTHER = Sentence('read_digits cannot read {kind}. See "Other formats" in docs/your-own-data.md.')
+_OTHER = Sentence(
+    "read_digits reads only CSV and IDX files. Load this {kind} file with {reader}, and reshape "
+    "its pixels to (n, side, side)."
+)
 _REFUSAL_BY_START = {  # the first pattern that fits counts
     rb"\Z": Sentence("the file is empty. Save or download it again."),
     rb"(\xef\xbb\xbf)?\s*<": Sentence("this is a web page. Download the file that it links to."),
-    rb"\x93NUMPY|PK\x03\x04.{26,99}\.npy": Sentence(_OTHER, kind="NumPy (.npy, .npz)"),
-    rb"\x89HDF|MATLAB 7\.3": Sentence(_OTHER, kind="HDF5"),
-    rb"MATLAB \d\.\d MAT": Sentence(_OTHER, kind="MATLAB"),
-    rb"(?i)(.*\n)?\W{0,3}@relation\s": Sentence(_OTHER, kind="ARFF"),
-    rb"[-+.\d]+ \d+:\S+ \d+:": Sentence(_OTHER, kind="LIBSVM"),
-    rb"BZh\d": Sentence(_OTHER, kind="bzip2"),
+    rb"\x93NUMPY|PK\x03\x04.{26,99}\.npy": Sentence(_OTHER, kind="NumPy", reader="np.load"),
+    rb"MATLAB 5\.0 MAT": Sentence(_OTHER, kind="MATLAB", reader="scipy.io.loadmat"),
+    rb"(?i)(.*\n)?\W{0,3}@relation\s": Sentence(_OTHER, kind="ARFF", reader="scipy.io.arff"),
+    rb"BZh\d": Sentence("this file is packed with bzip2. Unpack it first."),
+    rb"[-+.\d]+ \d+:\S+ \d+:": Sentence(_OTHER, kind="LIBSVM", reader="load_svmlight_file"),
     rb"PK\x03\x04": Sentence("this is a zip archive or a workbook. Unzip it, or save it as CSV."),
     rb".{0,511}\x00": Sentence(
         'this is neither IDX nor UTF-8 text. Save a table (UTF-16 text too) as "CSV UTF-8", '
