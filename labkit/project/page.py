@@ -72,8 +72,7 @@ def judge_page(images: list[Array], sizes: list[Array]) -> Page:
     counts = [len(row) for row in images]
     if sum(counts) > MOST_DIGITS:
         return Page([], say("It has more than {n} marks. Write ten rows of ten.", n=MOST_DIGITS))
-    digits = np.concatenate(images)
-    features, ends = reader()[:-1].transform(digits), np.cumsum(counts)[:-1]
+    features, ends = reader()[:-1].transform(np.concatenate(images)), np.cumsum(counts)[:-1]
     read = np.split(reader()[-1].predict(features), ends)
     rows = [Row(*row) for row in zip(images, np.split(features, ends), read, strict=True)]
     for row, count in zip(rows, counts, strict=True):
@@ -81,7 +80,7 @@ def judge_page(images: list[Array], sizes: list[Array]) -> Page:
             row.problem = say("It needs ten marks, but has {n}.", n=count)
     full = [row for row in rows if not row.problem]
     if not full:
-        return Page(rows, problem=_why_turned(digits) or say("No row has exactly ten digits."))
+        return Page(rows, problem=say("No row has exactly ten digits. Is the picture upright?"))
     if problem := _page_problem(full):
         return Page(rows, problem=problem)
     full_sizes = np.array([row for row in sizes if len(row) == 10], float)
@@ -95,8 +94,6 @@ def _page_problem(rows: list[Row]) -> str:
     images, read = np.array([row.images for row in rows]), np.array([row.read for row in rows])
     digits = images.reshape(-1, 28, 28)
     agreement = np.mean(read == PLACES)
-    if agreement < LEAST_AGREEMENT and (turned := _why_turned(digits)):
-        return turned
     if np.mean(read == np.roll(PLACES, -1)) >= LEAST_AGREEMENT:
         return say("Its rows go from 1 to 0. Begin each row with 0.")
     if np.mean(read == _usual(read.T)[:, None]) >= LEAST_AGREEMENT:
@@ -109,23 +106,8 @@ def _page_problem(rows: list[Row]) -> str:
     # for more evidence than a single row does.
     off = np.abs(_usual(read) - PLACES)
     if agreement < LEAST_AGREEMENT or _has_run(off == 1, 2) or _has_run(off > 0, 3):
-        return say("Its rows do not read 0 to 9 from left to right.")
+        return say("Its rows do not read 0 to 9 from left to right. Is it upside down or mirrored?")
     return ""
-
-
-def _why_turned(digits: Array) -> str:
-    """Find the way up in which the digits are most like the recogniser's examples."""
-    sample = digits[np.linspace(0, len(digits) - 1, min(len(digits), 37)).astype(int)]
-    ways = [np.rot90(each, k, (1, 2)) for each in (sample, sample[:, :, ::-1]) for k in range(4)]
-    features = reader()[:-1].transform(np.concatenate(ways))
-    distances = reader()[-1].class_distances(features).min(axis=1).reshape(8, -1).mean(axis=1)
-    if distances.min() > 0.9 * distances[0]:  # marks that are no digits fit badly every way up
-        return ""
-    return {
-        1: say("The page is sideways. Turn the picture a quarter to the left."),
-        2: say("The page is upside down. Turn the picture."),
-        3: say("The page is sideways. Turn the picture a quarter to the right."),
-    }.get(distances.argmin(), say("The picture is mirrored. Take it with the back camera."))
 
 
 def _rows_out_of_step(rows: list[Row], sizes: Array) -> list[bool]:

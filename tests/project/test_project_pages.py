@@ -40,7 +40,7 @@ def test_a_row_with_a_slip_is_set_aside_and_the_others_are_used(pages, slip, ran
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda page: np.rot90(np.rot90(page), axes=(2, 3)), "a quarter to the right"),
+        (lambda page: np.rot90(np.rot90(page), axes=(2, 3)), "upright"),
         (lambda page: page[::-1, ::-1, ::-1, ::-1], "upside down"),
         (lambda page: page[:, ::-1, :, ::-1], "mirrored"),
         (lambda page: page[::-1, :, ::-1], "mirrored"),
