@@ -12,7 +12,7 @@ from textwrap import wrap
 
 from labkit._engine.language import Sentence, say
 
-MOST_NAMES_COMPARED = 5000  # a folder may hold a whole data set
+MOST_NAMES = 5000  # to compare with a wrong name; a folder may hold a whole data set
 LINE_WIDTH = 72  # JupyterLab would break a longer line in the middle of a word
 
 
@@ -58,16 +58,7 @@ def _why_not_opened(path: Path, error: OSError) -> str:
         text = Sentence('"{path}" cannot be opened: {reason}. Copy it, and give the copy\'s name.')
         return say(text, path=path, reason=error.strerror)
     fact = say('There is no file "{name}" in the folder "{folder}".', name=path.name, folder=folder)
-    if similar := _similar_name(path.name, folder):
-        return fact + " " + say('Did you mean "{name}"?', name=similar)
+    names = {each.name.casefold(): each.name for each in islice(folder.glob("*"), MOST_NAMES)}
+    if close := get_close_matches(path.name.casefold(), names, n=1):
+        return fact + " " + say('Did you mean "{name}"?', name=names[close[0]])
     return fact + " " + say("Put it there, or correct the name.")
-
-
-def _similar_name(name: str, folder: Path) -> str | None:
-    """The file that was probably meant. Windows and macOS hide endings, so those count least."""
-    names = sorted(path.name for path in islice(folder.glob("*"), MOST_NAMES_COMPARED))
-    for simplified in (str.casefold, lambda text: text.casefold().partition(".")[0]):
-        spellings = {simplified(other): other for other in names}
-        if close := get_close_matches(simplified(name), spellings, n=1, cutoff=0.85):
-            return spellings[close[0]]
-    return None
