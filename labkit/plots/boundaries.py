@@ -8,7 +8,7 @@ import numpy as np
 
 from labkit._engine import Array
 from labkit._engine.display import COLORS
-from labkit._engine.language import Sentence, say
+from labkit._engine.language import Sentence, refusal, say
 from labkit.plots.figure import MARKERS, shown_figure
 
 GRID_STEPS = 200
@@ -18,7 +18,7 @@ def decision_boundaries(X: Array, labels: Array, models: Mapping[str, Any], *, a
     """For each fitted model, colour the plane by its prediction, under the `(n, 2)` points."""
     if np.ndim(X) != 2 or np.shape(X)[1] != 2:
         text = Sentence("X must have two columns, one for each axis. Its shape is {shape}.")
-        raise ValueError(say(text, shape=np.shape(X)))
+        raise refusal(text, shape=np.shape(X))
     X, labels = np.asarray(X, float), np.asarray(labels)
     margin = 0.05 * np.ptp(X, axis=0).max()
     steps = np.linspace(X.min(axis=0) - margin, X.max(axis=0) + margin, GRID_STEPS)

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from labkit._engine.display import picture_bundle
-from labkit._engine.language import say, translated
+from labkit._engine.language import refusal, say, translated
 from labkit._engine.lettering import METADATA_KEY, lines_of
 
 SCREEN_DPI = 96
@@ -49,8 +49,7 @@ def shown_figure(width: float, height: float, alt: str) -> Iterator[Figure]:
 def last_figure() -> Figure:
     """Return the matplotlib figure that was shown last. Restyle it, then `show` or `save` it."""
     if not _latest:
-        text = say("There is no figure yet. Draw one first, for example with plots.digits.")
-        raise ValueError(text)
+        raise refusal("There is no figure yet. Draw one first, for example with plots.digits.")
     return next(iter(_latest))
 
 
@@ -73,8 +72,7 @@ def save(path: str | PathLike[str], figure: Figure | None = None) -> None:
     """Save a figure, by default the last one shown, as a .png, .svg or .pdf file."""
     path, content = Path(path).expanduser(), io.BytesIO()
     if path.suffix.lower() not in FORMATS:
-        text = say("The name must end in .png, .svg or .pdf, unlike {name!r}.", name=path.name)
-        raise ValueError(text)
+        raise refusal("The name must end in .png, .svg or .pdf, unlike {name!r}.", name=path.name)
     _write(figure or last_figure(), content, path.suffix[1:].lower(), PRINT_DPI)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.getvalue())  # only now, so that a failure spoils no earlier file

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from labkit._engine import Array
 from labkit._engine.display import BLUE, ORANGE
 from labkit._engine.image_checks import as_images
-from labkit._engine.language import Sentence, say, translated
+from labkit._engine.language import Sentence, refusal, say, translated
 from labkit.plots.figure import shown_figure
 
 MOST_IMAGES = 200
@@ -135,9 +135,9 @@ def round_trip(image: Array, code: Array, rebuilt: Array, *, alt: str) -> None:
 def _each_2d(images: Any) -> list[Array]:
     if not 0 < len(images) <= MOST_IMAGES:
         text = Sentence("Pass from 1 to {most} images, not {count:,}: images[:20].")
-        raise ValueError(say(text, most=MOST_IMAGES, count=len(images)))
+        raise refusal(text, most=MOST_IMAGES, count=len(images))
     if any(np.ndim(image) not in (1, 2) for image in images):
-        raise ValueError(say("Pass a sequence of images, each 2-D or flat. For one, pass [image]."))
+        raise refusal("Pass a sequence of images, each 2-D or flat. For one, pass [image].")
     return [as_images([image])[0] for image in images]
 
 

@@ -6,15 +6,14 @@ from typing import Any
 
 from IPython.display import display
 
-from labkit._engine.language import say
+from labkit._engine.language import refusal
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Show a table. Each value is written with `str`, so round numbers first."""
     lines = [[str(value) for value in row] for row in [headings, *rows]]
     if any(len(line) != len(headings) for line in lines):
-        text = say("Every row needs {count} values, one for each heading.", count=len(headings))
-        raise ValueError(text)
+        raise refusal("Every row needs {count} values, one for each heading.", count=len(headings))
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     text = "\n".join("  ".join(map(str.rjust, line, widths)) for line in lines)
     head, body = _row(lines[0], "th"), "".join(_row(line, "td") for line in lines[1:])

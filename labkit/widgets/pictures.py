@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from labkit._engine import Array
 from labkit._engine.checks import as_labels
 from labkit._engine.image_checks import as_images
-from labkit._engine.language import Sentence, say
+from labkit._engine.language import Sentence, refusal
 from labkit.reading.mnist import load_mnist
 from labkit.retina import retina_code
 
@@ -42,12 +42,12 @@ def pictures(
     """Check the student's data, and copy the first `most` images so that they cannot change."""
     if images is None:
         if labels is not None:
-            raise ValueError(say("There are labels but no images. Pass the images first."))
+            raise refusal("There are labels but no images. Pass the images first.")
         images, labels = load_mnist()
     images = as_images(images)
     if len(images) < at_least:
         text = Sentence("This explorer needs at least {least} images, not {count}.")
-        raise ValueError(say(text, least=at_least, count=len(images)))
+        raise refusal(text, least=at_least, count=len(images))
     if labels is None and not needs_labels:
         labels = np.full(len(images), "?")
     labels, images = as_labels(labels, len(images))[:most].copy(), images[:most].copy()
