@@ -1,6 +1,5 @@
 """scikit-learn's conventions, bad input, the data files, and sharing the machine."""
 
-import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -137,11 +136,10 @@ def test_mnist_is_whole_and_each_caller_gets_a_copy():
 def test_a_damaged_or_missing_file_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr("labkit.reading.mnist.DATA", tmp_path)
     name = "t10k-images-idx3-ubyte.gz"
-    with pytest.raises(FileNotFoundError, match=f"{name} is missing"):
+    with pytest.raises(FileNotFoundError, match=name):
         labkit.load_mnist("test")
-    shutil.copy(DATA / "SHA256SUMS", tmp_path)
     (tmp_path / name).write_bytes((DATA / name).read_bytes()[:-9])
-    with pytest.raises(OSError, match=f"{name} is damaged"):
+    with pytest.raises(ValueError, match=f"{name}: it is cut short or damaged"):
         labkit.load_mnist("test")
 
 
