@@ -73,13 +73,11 @@ def as_labels(values: ArrayLike | None, n_samples: int, like: Array | None = Non
             n=n_samples,
             shape=labels.shape,
         )
-    if len(_kinds(labels)) > 1 or _kinds(labels) == {"missing"}:
+    if len(_kinds(labels)) > 1 or _kinds(labels) == {"missing"} or np.any(labels != labels):
         raise refusal(
             "Some labels are missing, or numbers and text are mixed. Remove the samples that have "
             "no label, and write all the others in the same way."
         )
-    if np.any(labels != labels):
-        raise refusal("The labels contain NaN. Remove the samples that have no label.")
     if like is not None and _kinds(labels) != _kinds(like):
         raise refusal(
             "The true labels and the predictions are of different types, such as text and numbers, "

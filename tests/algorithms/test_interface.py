@@ -95,7 +95,7 @@ def test_bad_data_gets_a_sentence(call, data, words):
     [
         (lambda: labkit.overlap_rate(X, Y[:5]), "one label for each sample"),
         (lambda: labkit.overlap_rate(X, None), "no labels"),
-        (lambda: labkit.overlap_rate(X, Y * np.nan), "labels contain NaN"),
+        (lambda: labkit.overlap_rate(X, Y * np.nan), "labels are missing"),
         (lambda: labkit.overlap_rate(X[:1], Y[:1]), "at least 2"),
         (lambda: KNNClassifier().fit(X, Y[:5]), "one label for each sample"),
         (lambda: KNNClassifier(21).fit(X, Y), "n_neighbors=21 .* from 1 to 20"),
