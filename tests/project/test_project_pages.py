@@ -85,7 +85,9 @@ def test_the_file_is_read_by_read_digits_and_one_without_writers_is_refused(tmp_
     np.testing.assert_equal(list(labkit.read_digits(path)), data[:2])
     text = path.read_text()
     path.write_text("\n".join(line.rpartition(",")[0] for line in text.splitlines()))
-    with pytest.raises(ValueError, match="783 pixels"):  # the writer is never taken for a pixel
+    with pytest.raises(
+        ValueError, match="make no square image"
+    ):  # the writer is never taken for a pixel
         labkit.read_digits(path)
     path.write_text(text.replace("writer", "id"))
     with pytest.raises(ValueError, match="not the class's file"):
