@@ -173,7 +173,7 @@ def test_a_bad_cell_is_reported_with_its_place(save, line, cell):
         (idx(IMAGES[:, :20]), "square"),
         (idx(IMAGES[:0]), "empty"),
         (idx(LABELS.astype("u1")), "holds labels"),
-        (idx((IMAGES / 255).astype(">f4"), 0x0D), "not bytes"),
+        (idx((IMAGES / 255).astype(">f4"), 0x0D), "image 0 has the value"),
         (struct.pack(">4I", 0x803, 2**31, 28, 28), "limit"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "file",
@@ -231,8 +231,8 @@ def test_idx_as_mnist_ships():
         np.testing.assert_array_equal(ours, expected, strict=True)
 
 
-def test_idx_transposed(save):
-    path = save(idx(IMAGES.transpose(0, 2, 1)), "misnamed.csv")
+def test_idx_of_wider_numbers_transposed(save):
+    path = save(idx(IMAGES.transpose(0, 2, 1).astype(">i4"), 0x0C), "misnamed.csv")
     images, labels = read_digits(path, transpose=True)
     np.testing.assert_array_equal(images, IMAGES, strict=True)
     assert labels is None

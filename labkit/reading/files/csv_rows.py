@@ -14,7 +14,7 @@ from labkit._engine import Array
 from labkit._engine.language import refusal, say
 from labkit.reading.files.csv_doubts import refuse_if_doubtful
 from labkit.reading.files.csv_layout import DELIMITERS, Layout, Line, as_number, find_layout
-from labkit.reading.files.pixel_checks import MOST_DATA_BYTES
+from labkit.reading.files.pixel_checks import MOST_DATA_BYTES, PIXEL_RULE, is_pixel
 
 MOST_LINES = 5_000_000
 LONGEST_LINE = 2**22  # characters
@@ -83,7 +83,7 @@ def _parse_pixels(block: list[Line], layout: Layout) -> Array:
         # Before version 2.3, NumPy only warns when it turns 0.5 into the integer 0.
         with suppress(ValueError), warnings.catch_warnings(action="error"):
             values = np.loadtxt(rows, dtype, comments=None, delimiter=mark, usecols=columns)
-            if dtype is np.uint8 or np.array_equal(values, values.clip(0, 255).round()):
+            if dtype is np.uint8 or is_pixel(values).all():
                 return values.astype(np.uint8, copy=False)
     number, column, cell = next(
         (number, column, cells[column].strip())
@@ -93,7 +93,7 @@ def _parse_pixels(block: list[Line], layout: Layout) -> Array:
     )
     where = {"number": number, "column": column + 1}
     holds = say("line {number}, column {column} holds {cell!r}.", cell=cell[:30], **where)
-    fault = [holds, say("Pixels must be whole numbers from 0 to 255: scale and round them first.")]
+    fault = [holds, say(PIXEL_RULE)]
     if not cell:
         fault = [say("line {number}, column {column} is empty. Write 0 for blank paper.", **where)]
     if as_number(cell) > 255:
