@@ -1,5 +1,7 @@
 """Refuse a table that can be read as images, but whose values say that it is something else."""
 
+import re
+
 import numpy as np
 
 from labkit._engine import Array
@@ -11,6 +13,9 @@ from labkit.reading.files.csv_layout import ASK_COLUMN, Layout
 def refuse_if_doubtful(table: Array, labels: Array | None, layout: Layout) -> None:
     """Judge the `(n, side²)` pixels and `(n,)` labels that were read according to `layout`."""
     n, first, last = len(table), table[:, 0], table[:, -1]
+    for row, others in (table[0], table[1:]), (table[-1], table[:-1]):
+        if n > 2 and row.any() and (others[:9] <= row).all() and (others.sum(0) == row).all():
+            raise refusal("its first or last row is the total of the others. Delete that row.")
     if layout.label_is_named:
         return
     if n == table.shape[1] + layout.label_is_assumed < 64 or is_one_picture(table):
@@ -41,5 +46,10 @@ def _could_be_labels(column: Array) -> bool:
 
 
 def _could_be_ids(labels: Array) -> bool:
-    """Classes repeat and ids do not. Ten rows or fewer may hold one example of each class."""
-    return len(labels) > 10 and len(np.unique(labels)) > 0.9 * len(labels)
+    """Classes repeat and ids do not. In ten rows or fewer, only their look can tell."""
+    if (n := len(labels)) > 10:
+        return len(np.unique(labels)) > 0.9 * n
+    if labels.dtype.kind != "i":
+        return all(re.search(r".\d|\.\w{3,4}$", name) for name in labels)
+    counts_up = n > 2 and (np.diff(labels) == 1).all()
+    return bool(labels.min() >= 100 or counts_up) and labels.tolist() != list(range(10))

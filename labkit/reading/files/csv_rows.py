@@ -108,6 +108,8 @@ def _parse_labels(cells: list[Line]) -> Array:
     values = np.array([as_number(cell) for _, cell in cells])
     is_text = bool(np.isnan(values).all())
     for (number, cell), value in zip(cells, values, strict=True):
+        if cell.lower() in ("total", "totals", "grand total", "sum"):
+            raise refusal("line {line} is a row of totals, not an image. Delete it.", line=number)
         # Excel's plain "CSV" writes ? for a letter that it cannot store.
         if "\ufffd" in cell or (is_text and "?" in cell):
             raise refusal(
