@@ -33,7 +33,7 @@ def retina_explorer(
     def draw(
         digit: int, rows: int, cols: int, center: bool, shown: bool, own: bool = False
     ) -> Frames:
-        image, center = data.images[digit], center or own  # `retina_vector` always centres
+        image = data.images[digit]
         code = means = retina_code([image], rows, cols, center=center, max_value=data.full_ink)[0]
         if function and own:
             code = _own_code(function, image, rows, cols)
@@ -74,10 +74,22 @@ def retina_explorer(
         )
     elif function:
         controls["own"] = checkbox(say("Run my function"), False)
-        ticked, box = (controls["own"], "value"), controls["center"]
-        ipywidgets.dlink(ticked, (box, "value"), lambda own: own or box.value)
-        ipywidgets.dlink(ticked, (box, "disabled"))
+        _centre_while_ticked(controls["own"], controls["center"])
     return Explorer(draw, controls)
+
+
+def _centre_while_ticked(own: ipywidgets.Checkbox, center: ipywidgets.Checkbox) -> None:
+    """`retina_vector` always centres, so Box-centring must not be shown as off while it runs."""
+
+    def follow_own(_: Any) -> None:
+        center.disabled = own.value
+        center.value |= own.value
+
+    def follow_center(_: Any) -> None:  # a click can come before the box is disabled
+        own.value &= center.value
+
+    own.observe(follow_own, "value")
+    center.observe(follow_center, "value")
 
 
 def _own_code(function: Callable[..., Any], image: Array, rows: int, cols: int) -> Array:

@@ -126,7 +126,8 @@ def test_box_centring_reads_on_while_the_students_function_runs(some):
     assert (own.value, center.value, center.disabled) == (True, True, True)
     assert explorer.wait().caption.endswith("Your function computed them.")
     center.value = False  # a click that was already on its way
-    assert "Box-centring is on" in explorer.wait().caption
+    assert (own.value, center.value, center.disabled) == (False, False, False)
+    assert "Box-centring is off" in explorer.wait().caption
 
 
 def test_numbers_beyond_0_to_1_are_drawn_in_proportion_and_called_wrong(some):
