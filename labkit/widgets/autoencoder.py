@@ -12,7 +12,7 @@ from labkit._engine import Array
 from labkit._engine.language import Sentence, say
 from labkit.widgets.canvas import Canvas
 from labkit.widgets.chart import Chart
-from labkit.widgets.controls import stepper
+from labkit.widgets.controls import Stepper
 from labkit.widgets.explorer import Explorer, Frame, Frames
 from labkit.widgets.pictures import pictures
 
@@ -64,7 +64,7 @@ def autoencoder_explorer(
         chart = Chart(canvas, (556, 10, 316, 314), say("Learning curve"), x, y)
         chart.level(floor, say("PCA"))
         chart.curve(training.curve)
-        aim = say("none") if target == "none" else target
+        aim = controls["target"].text(target)
         caption = say("Hidden size {hidden}, sparsity target {target}.", hidden=hidden, target=aim)
         error = training.curve[-1][1] if training.curve else None
         if finished:
@@ -105,7 +105,7 @@ def autoencoder_explorer(
         yield frame(hidden, target, training, finished=True)
 
     controls = {
-        "hidden": stepper(say("Hidden size"), HIDDEN_SIZES, 25),
-        "target": stepper(say("Sparsity target"), TARGETS, 0.15, word=say("none")),
+        "hidden": Stepper(say("Hidden size"), HIDDEN_SIZES, 25),
+        "target": Stepper(say("Sparsity target"), TARGETS, 0.15, word=say("none")),
     }
     return Explorer(draw, controls)

@@ -3,7 +3,7 @@
 
 const PATIENCE = 1500; // ms
 const AFTER_INPUT = 300; // ms, so that the call does not delay the picture
-const NUMBER = ".widget-readout";
+const NUMBER = ".widget-readout, input[type=text]";
 
 function render({ model, el }) {
   el.classList.add("labkit-waiting");
@@ -26,12 +26,13 @@ function render({ model, el }) {
 
   function selectNumber({ target }) {
     if (!target.matches(NUMBER)) return;
-    getSelection().selectAllChildren(target);
+    if (target.select) target.select();
+    else getSelection().selectAllChildren(target);
   }
 
   // ipywidgets means to apply a typed number on "blur", but listens where that never arrives.
   function applyNumber({ target }) {
-    if (!target.matches(NUMBER)) return;
+    if (!target.matches(".widget-readout")) return;
     target.dispatchEvent(new Event("blur", { bubbles: true }));
   }
 

@@ -16,7 +16,7 @@ from labkit._engine.votes import count_pairs
 from labkit.widgets.canvas import GREY, GROUP_COLORS, Canvas
 from labkit.widgets.chart import Chart
 from labkit.widgets.clock import Steps
-from labkit.widgets.controls import button, menu, reveal, slider, stepper
+from labkit.widgets.controls import Stepper, button, menu, reveal, slider
 from labkit.widgets.explorer import Explorer, Frame, Frames
 from labkit.widgets.pictures import pictures
 
@@ -97,7 +97,7 @@ def kmeans_explorer(images: ArrayLike | None = None, labels: ArrayLike | None = 
     controls = {
         "k": slider(say("Clusters, k"), 2, min(MOST_CLUSTERS, len(X)), 10),
         "seed": slider(say("Seed of the start"), 0, 19, 0),
-        "passes": stepper(say("Passes"), PASSES, "all", word=say("all")),
+        "passes": Stepper(say("Passes"), PASSES, "all", word=say("all")),
         "start": menu(say("Start"), starts, "random"),
         "named": reveal(say("Show the names")),
     }

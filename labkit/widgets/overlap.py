@@ -10,7 +10,7 @@ from labkit.overlap import nearest_others
 from labkit.retina import retina_code
 from labkit.widgets.canvas import INK, PAPER, Canvas
 from labkit.widgets.chart import Chart, percent
-from labkit.widgets.controls import checkbox, in_a_demo, slider, stepper
+from labkit.widgets.controls import Stepper, checkbox, in_a_demo, slider
 from labkit.widgets.explorer import Explorer, Frame, Frames
 from labkit.widgets.pictures import Pictures, pictures
 
@@ -48,7 +48,7 @@ def overlap_explorer(images: ArrayLike | None = None, labels: ArrayLike | None =
 
     controls = {
         "size": slider(say("Retina size"), SIZES[0], SIZES[-1], 2 if in_a_demo() else 3),
-        "samples": stepper(say("Images"), counts, counts[-1]),
+        "samples": Stepper(say("Images"), counts, counts[-1]),
         "center": checkbox(say("Box-centring"), True),
     }
     return Explorer(draw, controls)

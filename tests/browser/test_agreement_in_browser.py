@@ -40,13 +40,14 @@ def explorers(page):
 
 def test_a_click_selects_a_number_and_leaving_it_applies_what_was_typed(page):
     overlap = explorers(page)[0]
-    size = overlap.locator(".widget-readout").first
+    size, count = overlap.locator(".widget-readout").first, overlap.locator("input[type=text]")
     status = overlap.get_by_role("status")
     for box, typed, leave, caption in [
         (size, "15", lambda: page.keyboard.press("Tab"), "Retina 15 × 15"),
         (size, "99", status.click, "Retina 20 × 20"),
         (size, "4", lambda: page.keyboard.press("Enter"), "Retina 4 × 4"),
-        (size, "6", status.click, "Retina 6 × 6"),
+        (count, "5.000", status.click, " 5,000 images"),
+        (size, "6", count.click, "Retina 6 × 6"),
         (size, "many", status.click, "Retina 6 × 6"),
     ]:
         box.click()
@@ -54,6 +55,7 @@ def test_a_click_selects_a_number_and_leaving_it_applies_what_was_typed(page):
         leave()
         expect(status).to_contain_text(caption)
     expect(size).to_have_text("6")
+    expect(count).to_have_value("5000")
 
 
 def test_a_file_dropped_beside_the_frame_is_read(page):

@@ -58,24 +58,30 @@ def test_a_key_press_brings_the_right_picture(show, name, control, value):
 
 def test_typed_values_are_applied_and_the_passes_play(show):
     explorer = show("kmeans")
-    passes, status = explorer.locator(".labkit-stepper"), explorer.get_by_role("status")
-    passes.get_by_role("slider").press("Home")
-    expect(passes.locator(".widget-readout")).to_have_text("0")
-    expect(status).to_contain_text("No pass has been made yet.")
+    box, status = explorer.locator("input[type=text]"), explorer.get_by_role("status")
+    for typed, key, applied in [("3", "Enter", 3), ("x", "Enter", 3), ("4.9", "Tab", 5)]:
+        box.fill(typed)
+        box.press(key)
+        expect(box).to_have_value(str(applied))
+        expect(status).to_contain_text(f"After pass {applied} of")
     beside_k = explorer.locator(".widget-readout").first
     beside_k.fill("12")
     beside_k.press("Enter")
     expect(status).to_contain_text("k = 12, random start, seed 0")
     explorer.get_by_role("button", name="Play the passes").click()
-    expect(passes.locator(".widget-readout")).to_have_text("all")
+    expect(box).to_have_value("all")
     expect(explorer.get_by_role("button", name="Play the passes")).to_be_enabled()
 
 
-def test_a_french_explorer_shows_its_labels_whole(show):
+def test_a_french_explorer_takes_a_french_word_and_shows_its_labels_whole(show):
     explorer = show("kmeans", "fr")
-    expect(explorer.locator(".labkit-stepper .widget-readout")).to_have_text("toutes")
+    box, status = explorer.locator("input[type=text]"), explorer.get_by_role("status")
+    for typed, caption in [("0", "Aucune itération"), ("toutes", "Après l’itération")]:
+        box.fill(typed)
+        box.press("Enter")
+        expect(status).to_contain_text(caption)
     cut_off = "all => all.filter(each => each.scrollWidth > each.clientWidth).map(e => e.outerHTML)"
-    assert explorer.locator("label, button, .widget-readout").evaluate_all(cut_off) == []
+    assert explorer.locator("label, button, input[type=text]").evaluate_all(cut_off) == []
 
 
 def test_a_fast_drag_ends_on_the_last_value(show):

@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 import labkit
 from labkit import widgets
 from labkit.widgets.canvas import BLUE, SHARPNESS, Canvas
+from labkit.widgets.controls import Stepper
 from labkit.widgets.explorer import Explorer, Frame
 from tests import oracles
 from tests.answers import lesson01
@@ -137,6 +138,27 @@ def test_numbers_beyond_0_to_1_are_drawn_in_proportion_and_called_wrong(some):
     assert "not the means" in explorer.wait().caption
     drawn = ink_at(explorer, 306, 44, 270, (5, 5))
     np.testing.assert_allclose(drawn, np.linspace(0, 1, 25), atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("options", "typed", "value"),
+    [
+        ((2, 25, 64), " 64 ", 64),
+        ((2, 25, 64), "60", 64),
+        ((2, 25, 64), "3", 2),
+        *[((64, 25, 2), nonsense, 25) for nonsense in ("26", "", "many", "nan", "inf")],
+        ((0.02, 0.15, 0.3, "none"), "0,02", 0.02),
+        ((0.02, 0.15, 0.3, "none"), "None", "none"),
+        ((200, 500, 5000), "5,000", 5000),
+        *[((200, 500, 5000), f"5{mark}000", 5000) for mark in ". '\u202f"],
+        ((2, 5, 30), "4,9", 5),
+        ((0.02, 0.15, 0.3), "0.020", 0.02),
+    ],
+)
+def test_a_stepper_shows_only_the_value_that_it_applies(options, typed, value):
+    stepper = Stepper("Size", options, options[1], word="none")
+    stepper.box.value = typed
+    assert (stepper.value, stepper.slider.value, stepper.box.value) == (value, value, str(value))
 
 
 def test_the_overlap_curve_dips_visibly_at_the_best_size():
