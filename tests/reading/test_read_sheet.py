@@ -104,6 +104,26 @@ def test_lines_round_the_digits_are_left_out(text_of, extra):
     assert text_of(read_sheet(encode(sheet))) == "01234/56789"
 
 
+@pytest.mark.parametrize(
+    ("ink", "ruling", "squared"),
+    [(0.5, 0.3, True), (0.3, 0.3, True), (0.8, 0.65, False)],
+    ids=["pen on squared", "pencil on squared", "dark rules"],
+)
+def test_strokes_that_run_along_the_ruling_are_kept(text_of, ink, ruling, squared):
+    lines = [line for i, digit in enumerate([7, 2, 5, 0, 3]) for line in at(digit, 80 * i, 30, 50)]
+    lines.append([(452, 60), (449, 110)])  # a 1, on an upright line of the squares
+    rules = [[(0, y), (520, y)] for y in range(10, 220, 50)]
+    rules += [[(x, 0), (x, 220)] for x in range(50, 520, 50) if squared]
+    strokes, grid = (1 - np.array(drawn(each, 4, (520, 220))) / 255 for each in (lines, rules))
+    assert text_of(read_sheet(encode((1 - ink * strokes) * (1 - ruling * grid)))) == "725031"
+
+
+def test_a_wide_digit_in_thick_marker_is_not_cut_in_two(text_of):
+    sheet = drawn(at(7, 0) + at(2, 280) + at(3, 400), 10, (540, 160))
+    ImageDraw.Draw(sheet).ellipse((130, 28, 260, 132), None, 0, 18)
+    assert text_of(read_sheet(encode(sheet))) == "7023"
+
+
 def test_a_scratch_on_the_table_is_no_digit(text_of):
     sheet = ImageOps.expand(written("52"), 220, 130)
     ImageDraw.Draw(sheet).line([(40, 40), (70, 170)], 70, 6)

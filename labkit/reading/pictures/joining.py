@@ -97,7 +97,5 @@ def _cost_of_joining(a: Mark, b: Mark, style: Style) -> float:
         or (tall.has_loop and short.height > 0.6 * tall.height)
     ):
         return np.inf
-    # The first stroke of a 4 hangs from the top. The halves of a 0 nearly meet, unlike two 1s.
-    ends_higher = short.box[0].stop < tall.box[0].stop - 0.2 * tall.height
-    hangs = ends_higher and short.height < 0.75 * tall.height
-    return gap / (1 + (0.15 if hangs else 0.08) * size)
+    # One stroke of a 4 is shorter than the other. The halves of a 0 nearly meet, unlike two 1s.
+    return gap / (1 + (0.15 if short.height < 0.75 * tall.height else 0.08) * size)

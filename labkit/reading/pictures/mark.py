@@ -69,11 +69,15 @@ class Mark:
         return self.box[0].start + self.height / 2, self.box[1].start + self.width / 2
 
     @cached_property
+    def outline_length(self) -> int:
+        return sum(np.diff(np.pad(self.shape, 1), axis=axis).sum() for axis in (0, 1))
+
+    @cached_property
     def share_at_edge(self) -> float:
         """How much of its outline is the picture's edge: half, for a strip of table."""
         last = np.subtract(self.view.ink.shape, 1)[:, None]
         contact = np.sum(self.pixels == 0) + np.sum(self.pixels == last)
-        return contact / sum(np.diff(np.pad(self.shape, 1), axis=axis).sum() for axis in (0, 1))
+        return contact / self.outline_length
 
     @cached_property
     def contrast(self) -> float:
@@ -93,11 +97,15 @@ class Mark:
         steps = np.sqrt(np.mean(steps**2, axis=0)) / self.view.light[around][beside]
         return float(np.percentile(steps, [12, 30]).mean())
 
+    def level_in(self, lines: Array) -> float:
+        """The strength of the `(height, width)` lines that most of it lies on, or 0."""
+        return float(np.percentile(lines[*self.pixels], 30))
+
     @cached_property
     def is_stroke(self) -> bool:
         """Whether it stands out from the paper, and is not what is left of a long line."""
-        line = np.percentile(self.view.lines[*self.pixels], 30)
-        if line > 0.1 and self.strength < 2 * line:
+        line, ruling = self.level_in(self.view.lines), self.level_in(self.view.page.ruling)
+        if (line > 0.1 and self.strength < 2 * line) or self.strength < 0.4 * ruling:
             return False
         least = max(FAINTEST_INK, self.strength / 4, 1.5 * self.view.page.grain)
         # A shadow comes in from the edge, so a mark that touches the edge must be clearer.

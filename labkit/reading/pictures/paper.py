@@ -16,7 +16,8 @@ class View:
 
     light: Array  # (height, width): what a difference from the paper is measured against
     ink: Array  # (height, width), 0 on bare paper
-    lines: Array  # (height, width): the strength of the long lines that were taken away
+    all_lines: Array  # (height, width): the strength of the long lines in the picture
+    lines: Array  # the same, once the straight ruling is taken away
     page: "Page"
 
 
@@ -41,13 +42,15 @@ class Page:
         """Look for strokes up to `widest` pixels wide, in digits under `longest` pixels long."""
         light, ink = self._light_and_ink(widest)
         ink -= np.percentile(ink[::3, ::3], 30)  # what bare paper has
-        long = long_lines(ink, longest)
-        lines = np.maximum(self.ruling, 1.5 * long)
-        if long.any():
+        long, ruling = long_lines(ink, longest), self.ruling
+        if self.is_ruled and long.any():
             # Ruling is known only to within a band. A long line shows where in the band it lies.
-            is_traced = spread(1.5 * long, 4 + max(ink.shape) // 140) > 0.6 * self.ruling
-            lines = np.where(is_traced, 1.5 * long, lines)
-        return View(light, _without(lines, ink), long, self)
+            is_traced = spread(1.5 * long, 4 + max(ink.shape) // 140) > 0.6 * ruling
+            ruling = np.where(is_traced, np.minimum(ruling, 1.5 * long), ruling)
+        ink = _without(ruling, ink)
+        # Look again, because each stroke that touched the ruling seemed long too.
+        others = long_lines(ink, longest) if self.is_ruled else long
+        return View(light, _without(1.5 * others, ink), long, others, self)
 
     def _light_and_ink(self, widest: float) -> tuple[Array, Array]:
         # Spreading the light pixels and shrinking them back (a "closing") paints over all that
@@ -65,7 +68,7 @@ def _without(lines: Array, ink: Array) -> Array:
         return ink.clip(0)
     # Where a stroke crosses a line, it darkens the light that the line has left.
     rest = (ink - lines).clip(0) / (1 - lines).clip(0.4)
-    rest[lines > DARK_LINE] = 0  # it hides a stroke, and its own flaws would look like one
+    rest[(lines > DARK_LINE) & (rest < 0.3)] = 0  # a dark line's own flaws look like faint strokes
     reach = 4 + max(ink.shape) // 400
     bridged = -spread(-spread(rest, reach), reach)  # closes the gaps left in strokes
     return np.where(lines > 0.03, np.maximum(rest, np.minimum(bridged, ink)), rest)

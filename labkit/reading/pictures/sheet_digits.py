@@ -26,11 +26,11 @@ def as_digit(mark: Mark) -> Digit:
 def without_touching(marks: list[Mark]) -> list[Mark]:
     """The marks, with each that is too wide for one digit cut into several."""
     height = float(np.median([mark.height for mark in marks]))
-    usual_ink = np.median([mark.shape.sum() for mark in marks])
+    usual_outline = np.median([mark.outline_length for mark in marks])
     digits = []
     for mark in marks:
-        # A wide mark with little ink is more likely to be one wide digit.
-        widest = height * (1.1 if mark.shape.sum() > 1.6 * usual_ink else 1.5)
+        # A wide mark with few strokes is more likely to be one wide digit, however bold it is.
+        widest = height * (1.1 if mark.outline_length > 1.6 * usual_outline else 1.5)
         digits += _cut_apart(mark, widest, height)
     return digits
 
