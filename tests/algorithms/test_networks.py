@@ -150,14 +150,14 @@ def test_pauses_and_cores_do_not_change_the_result(small_digits, monkeypatch, ne
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"learning_rate": 3}, "diverged.*smaller learning_rate than 3"),
+        ({"learning_rate": 3}, "diverged.*smaller learning_rate"),
         ({"learning_rate": 1e300}, "diverged"),
         ({"learning_rate": 100, "epochs": 1}, "diverged"),  # in its one and only step
-        ({"learning_rate": 0}, "learning_rate must be"),
-        ({"l2": -1}, "l2 must be"),
+        ({"learning_rate": 0}, "learning_rate > 0"),
+        ({"l2": -1}, "l2 ≥ 0"),
         ({"epochs": 0}, "epochs must be"),
-        ({"hidden_sizes": (8, 0)}, "hidden_sizes must be"),
-        ({"hidden_sizes": "8"}, "hidden_sizes must be"),
+        ({"hidden_sizes": (8, 0)}, "hidden_sizes.* must be"),
+        ({"hidden_sizes": "8"}, "hidden_sizes.* must be"),
         ({"hidden_sizes": (10**5, 10**5)}, "smaller layers"),
     ],
 )

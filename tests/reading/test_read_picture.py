@@ -197,7 +197,7 @@ REFUSED = {
     "faint": (encode(0.9 - 0.03 * strokes(IMAGES[1], 70)), "too faint"),
     "two digits": (encode(drawn(placed(4, 100) + placed(2, 100, (150, 40)))), "more than one"),
     "a small neighbour": (encode(drawn(placed(8, 130) + placed(5, 75, (170, 95)))), "more than"),
-    "array": (IMAGES[0], "not ndarray"),
+    "array": (IMAGES[0], "Pass the name of a picture"),
     "text file": (StringIO("x"), '"rb"'),
 }
 

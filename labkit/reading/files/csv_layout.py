@@ -58,10 +58,11 @@ def find_layout(top: list[Line], label_column: int | str | None) -> Layout:
         kept = numbered  # whatever else there is, such as the writer's name, is left out
     if not is_square(len(kept)):
         raise refusal(
-            "line {line} has {n} cells, which make no square image. A row needs side × side "
-            "pixels (784 for 28 × 28) and at most one label.",
+            "line {line} has {width} cells, and {n} pixels make no square image. A row needs "
+            "side × side pixels (784 for 28 × 28) and at most one label.",
             line=number,
-            n=width,
+            width=width,
+            n=len(kept),
         )
     pixels = _in_image_order(kept, names) if names else kept
     return Layout(delimiter, width, number, has_header, label, named, assumed, pixels)
