@@ -63,7 +63,7 @@ def find_writing(picture: Array) -> tuple[list[Mark], Style] | None:
 def _is_from_the_pen(mark: Mark, style: Style) -> bool:
     """A table's grain is much fainter than the writing. A piece of a grid is also much thinner."""
     least = 0.5 if mark.pen < 0.4 * style.pen else 0.27
-    may_be_line = mark.pen < 0.7 * style.pen and mark.level_in(mark.view.all_lines) > 0
+    may_be_line = mark.pen < style.pen and mark.level_in(mark.view.all_lines) > 0
     is_strong = mark.strength > (0.7 if may_be_line else least) * style.strength
     return is_strong and mark.is_stroke and mark.contrast > 0.75 * least * style.contrast
 
