@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 
 from labkit import widgets
 
+pytestmark = pytest.mark.slow
+
 FETCH_PICTURE = """async image => {
     const bytes = new Uint8Array(await (await fetch(image.src)).arrayBuffer());
     await image.decode();
@@ -94,7 +96,6 @@ def test_a_fast_drag_ends_on_the_last_value(show):
     assert explorer.get_by_role("status").inner_text() == expected
 
 
-@pytest.mark.slow
 def test_an_explorer_answers_after_the_whole_student_lesson_has_run(lab):
     with lab.open("01_retina_coding.ipynb") as page:
         lab.command(page, "notebook:run-all-cells")

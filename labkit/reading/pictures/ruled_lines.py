@@ -80,7 +80,7 @@ def _path_lengths(inked: Array) -> Array:
 def _lines_across(ink: Array, on_page: Array) -> tuple[Array, int]:
     """Draw the lines that run from left to right, each at its own strength, and count them."""
     height, width = ink.shape
-    slack = 1 + width // 400  # pixels by which a line may stray
+    slack = 1 + width // 400  # pixels by which a line may bend
     columns = np.linspace(0, width - 1, N_PROBES).astype(int)
     samples = ndimage.maximum_filter1d(ink.T[columns], 2 * slack + 1)
     samples -= 1.25 * np.percentile(samples, 25)  # the paper's grain
