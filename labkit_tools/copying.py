@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import nbformat
-
 from labkit._engine.language import say
 from labkit._engine.paths import NOTEBOOKS
 from labkit_tools.fingerprint import built_as, was_edited
@@ -62,13 +60,12 @@ def copy_notebooks(
 
 
 def _solutions(folder: Path, language: str) -> dict[Path, bytes]:
-    from labkit_tools.build import solved_with_outputs  # a handout does not have this module
+    from labkit_tools.build import solved_with_outputs  # a handout does not have these modules
+    from labkit_tools.editions import as_file
 
     paths = (folder / "solutions" / each.name for each in lesson_files(NOTEBOOKS / "solutions"))
     missing = [path for path in paths if not path.exists()]
-    return {
-        p: f"{nbformat.writes(solved_with_outputs(p.stem, language))}\n".encode() for p in missing
-    }
+    return {path: as_file(solved_with_outputs(path.stem, language)) for path in missing}
 
 
 def _put_glossary(folder: Path, language: str) -> list[Path]:

@@ -152,12 +152,10 @@ def _set_apart_starters(rows: list[Row], marker: Marker) -> Entry | None:
     score = _mark_all(marker, [handed_out], "The starter: scored")[0].score
     if not (score and score.interval):
         return None
+    starters_code = definition(FUNCTION, handed_out.cells)
     for row in rows:
-        own = row.marked.score
-        same_code = definition(FUNCTION, row.submission.cells) == definition(
-            FUNCTION, handed_out.cells
-        )
-        if own and same_code and own.digest == score.digest:
+        own, code = row.marked.score, definition(FUNCTION, row.submission.cells)
+        if own and code == starters_code and own.digest == score.digest:
             own.note = STARTER
     return Entry("", score.interval, score.errors)
 
