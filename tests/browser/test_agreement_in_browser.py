@@ -9,10 +9,10 @@ from playwright.sync_api import expect
 from tests.browser.lab import READY
 from tests.picture_strokes import drawn, placed, press_and_move
 
+pytestmark = pytest.mark.slow
 CODE = """import labkit
 from labkit import widgets
 
-pytestmark = pytest.mark.slow
 images, labels = (part[:600] for part in labkit.load_mnist("test"))
 display(widgets.overlap_explorer(), widgets.drawing_pad(images, labels))
 model = labkit.PCA(2).fit(labkit.retina_code(images, 10))
