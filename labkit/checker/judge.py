@@ -64,9 +64,13 @@ def _examine(exercise: Exercise, function: Function, diagnose: bool) -> Verdict:
         verdict = Verdict(name, Status.WRONG, advice, told.name, case, summary=told.summary)
     else:
         advice = say("It passes all {n} cases.", n=len(trial.attempts))
-        if trial.on_lists:
-            advice += " " + say("They were given as lists: on NumPy arrays it raises an error.")
-        verdict = Verdict(name, Status.RIGHT, advice, needs_lists=trial.on_lists)
+        verdict = Verdict(name, Status.RIGHT, advice, needs_lists=bool(trial.error_on_arrays))
+    if error := trial.error_on_arrays:
+        text = Sentence(
+            "This exercise may be solved for plain lists alone, so it was given lists. On NumPy "
+            "arrays it raises {error}."
+        )
+        advice += " " + say(text, error=error)
     for other in waits_for:
         advice += " " + say(
             "It calls `{name}`, which is not right yet, so the check used the model answer there. "

@@ -1,7 +1,5 @@
 """Sentences and values as text and as HTML. Whatever a student wrote stays text."""
 
-import base64
-import io
 import re
 from dataclasses import dataclass
 from html import escape
@@ -14,7 +12,7 @@ from labkit._engine.language import say
 from labkit.checker.comparing import is_ragged, parts
 
 MOST_CHARACTERS = 900
-LARGEST_GRID = 12  # a larger image is drawn without its numbers
+LARGEST_GRID = 12  # rows or columns; a larger image is shown as text
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,20 +62,20 @@ def _item_as_text(index: int, item: Any) -> str:
     return label + as_text(item).replace("\n", "\n" + " " * len(label))
 
 
+def as_grid(value: Any) -> Array | None:
+    """`value` as a small image, if it can be one."""
+    arrays = parts(value, like=None)
+    fits = arrays and arrays[0].ndim == 2 and arrays[0].size
+    return arrays[0] if arrays and fits and max(arrays[0].shape) <= LARGEST_GRID else None
+
+
 def as_html(value: Any, as_image: bool) -> str:
-    """`value` as a picture if it is 2-D and `as_image`, else as preformatted text."""
-    arrays = parts(value, like=None) if as_image else None
-    if not arrays or arrays[0].ndim != 2 or not 0 < arrays[0].size <= 10**6:
+    """`value` as shaded cells if `as_image` and it fits a grid, else as preformatted text."""
+    if not as_image or (image := as_grid(value)) is None:
         return f'<pre style="margin:0;background:none">{escape(as_text(value))}</pre>'
-    image = arrays[0]
     ink = np.abs(np.nan_to_num(image, posinf=0, neginf=0))
     shades = (255 - 255 * (ink / (ink.max() or 1))).astype(np.uint8)
-    picture = _grid(image, shades) if max(image.shape) <= LARGEST_GRID else _png(shades)
-    return f" {image.shape[0]} × {image.shape[1]}{picture}"
-
-
-def _grid(image: Array, shades: Array) -> str:
-    """Rows of cells. Not a CSS grid, whose style is removed from an exported page."""
+    # Not a CSS grid, whose style is removed from an exported page.
     cell = "display:inline-block;width:3.2em;text-align:center;outline:1px solid #999"
     rows = (
         "".join(
@@ -88,14 +86,5 @@ def _grid(image: Array, shades: Array) -> str:
         for row in zip(image, shades, strict=True)
     )
     style = "white-space:nowrap;font-family:monospace;font-size:11px;line-height:3.2em"
-    return "".join(f'<div style="{style}">{row}</div>' for row in rows)
-
-
-def _png(shades: Array) -> str:
-    from PIL import Image  # rarely needed, and slow to import
-
-    Image.fromarray(shades).save(file := io.BytesIO(), "PNG")
-    source = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
-    style = "display:block;image-rendering:pixelated;border:1px solid #999"
-    alt = say("the image")
-    return f'<img alt="{alt}" width="{6 * shades.shape[1]}" style="{style}" src="{source}">'
+    grid = "".join(f'<div style="{style}">{row}</div>' for row in rows)
+    return f" {image.shape[0]} × {image.shape[1]}{grid}"

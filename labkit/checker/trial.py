@@ -6,7 +6,7 @@ from typing import Any
 
 from labkit.checker.comparing import as_lists, equal, is_right, shapes
 from labkit.checker.declaration import Case, Exercise, Function
-from labkit.checker.safe_call import Outcome, run
+from labkit.checker.safe_call import Outcome, run, students_line
 
 
 @dataclass(eq=False)
@@ -26,7 +26,7 @@ class Trial:
     exercise: Exercise
     function: Function
     attempts: list[Attempt]
-    on_lists: bool
+    error_on_arrays: str = ""  # if there is one, the cases were given as lists
 
     @property
     def failures(self) -> list[Attempt]:
@@ -39,10 +39,14 @@ class Trial:
 
 def try_out(exercise: Exercise, function: Function) -> Trial:
     """Run the cases. Where lists are welcome and arrays raise, keep the better of the two runs."""
-    trials = [_try_out(exercise, function, on_lists=False)]
-    if exercise.lists_welcome and trials[0].errors and not trials[0].attempts[-1].outcome.endless:
-        trials.append(_try_out(exercise, function, on_lists=True))
-    return min(trials, key=lambda trial: (len(trial.failures), len(trial.errors)))
+    on_arrays = Trial(exercise, function, _attempts(exercise, function, exercise.cases))
+    if not (exercise.lists_welcome and on_arrays.errors) or on_arrays.attempts[-1].outcome.endless:
+        return on_arrays
+    attempts = _attempts(exercise, function, list(map(as_lists, exercise.cases)))
+    error = on_arrays.errors[0]
+    where = f"{type(error).__name__} ({students_line(error, function)})".removesuffix(" ()")
+    on_lists = Trial(exercise, function, attempts, where)
+    return min(on_arrays, on_lists, key=lambda trial: (len(trial.failures), len(trial.errors)))
 
 
 def _shows_symptom(exercise: Exercise, function: Function, case: Case) -> bool:
@@ -50,11 +54,10 @@ def _shows_symptom(exercise: Exercise, function: Function, case: Case) -> bool:
     return any(run(partial(symptom, function), case).value for symptom in symptoms)
 
 
-def _try_out(exercise: Exercise, function: Function, on_lists: bool) -> Trial:
+def _attempts(exercise: Exercise, function: Function, cases: list[Case]) -> list[Attempt]:
     attempts = []
-    for number, case in enumerate(exercise.cases):
+    for number, case in enumerate(cases):
         expected = exercise.expected[number]
-        case = as_lists(case) if on_lists else case
         outcome = run(function, case)
         arguments = zip(exercise.parameters, outcome.arguments, case, strict=False)
         changed = [name for name, after, before in arguments if not equal(after, before)]
@@ -67,4 +70,4 @@ def _try_out(exercise: Exercise, function: Function, on_lists: bool) -> Trial:
         attempts.append(Attempt(number, case, expected, outcome, changed, right))
         if outcome.endless:
             break
-    return Trial(exercise, function, attempts, on_lists)
+    return attempts

@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 
 from labkit._engine.language import translated
-from labkit.checker.comparing import parts
-from labkit.checker.rendering import RichText, as_text
+from labkit.checker.rendering import RichText, as_grid, as_text
 from labkit.checker.verdict import Example, Status, Verdict
 
 LONGEST_TEXT = 2000  # characters
-LARGEST_PICTURE = 10_000  # pixels
 LARGEST_ARRAY = 200_000  # numbers
 MOST_ITEMS = 12
 MALFORMED = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
@@ -96,15 +94,11 @@ def text(value: Any) -> str:
 
 
 def _as_shown(value: Any, as_image: bool) -> Any:
-    arrays = parts(value, like=None) if as_image else None
-    return arrays[0].tolist() if arrays and _is_picture(arrays[0]) else as_text(value)
+    image = as_grid(value) if as_image else None
+    return as_text(value) if image is None else image.tolist()
 
 
 def _from_shown(value: Any) -> Any:
-    if isinstance(value, list) and _is_picture(image := np.array(value, float)):
+    if isinstance(value, list) and (image := as_grid(value)) is not None:
         return image
     return RichText(text(value), html="")  # as_html shows its text, escaped and without quotes
-
-
-def _is_picture(array: np.ndarray) -> bool:
-    return array.ndim == 2 and 0 < array.size <= LARGEST_PICTURE

@@ -60,6 +60,11 @@ def _pages(random: Generator) -> list[Array]:
             "Your function fails on every size but 2 × 2.",
             only_when=lambda vector: len(vector) != 4,
         ),
+        Mistake(
+            "transposed",
+            "Your image is transposed. The first values fill the first row, not the first column.",
+            gives=lambda vector: to_image(vector).T,
+        ),
     ],
     hints=[
         "An image with 784 pixels has side 28. What is the side of one with 9? With n?",
@@ -197,7 +202,7 @@ def crop_to_ink(image: Array) -> Array:
         Mistake(
             "rounded-to-even",
             "Some odd margins are split the wrong way. `round` takes a half to the even number, "
-            "so 0.5 gives 0 and 1.5 gives 2. To round a half up, add 1 and then use `// 2`.",
+            "so 0.5 gives 0 and 1.5 gives 2. Half of a margin m, rounded up, is `(m + 1) // 2`.",
             edit={
                 "(side - height + 1) // 2": "round((side - height) / 2)",
                 "(side - width + 1) // 2": "round((side - width) / 2)",
@@ -392,8 +397,15 @@ def _zone_cases(random: Generator) -> list[tuple]:
         _ONLY_SQUARE,
         Mistake(
             "whole-pixels",
-            "Your function fails on some grids that cut through pixels.",
+            "Your function fails on some grids that cut through pixels. A pixel that is cut must "
+            "count in each zone, by the part of it that lies there. No pixel is cut once the "
+            "square is `rows` times as tall and `cols` times as wide.",
             only_when=lambda square, rows, cols: len(square) % rows or len(square) % cols,
+        ),
+        Mistake(
+            "rounded",
+            "Your means have lost their fractions. They must be floats.",
+            gives=lambda *case: np.trunc(zone_means(*case)),
         ),
     ],
     hints=[
@@ -432,7 +444,7 @@ def zone_means(square: Array, rows: int, cols: int) -> Array:
         ),
         Mistake(
             "not-cropped",
-            "The digit is not cropped before it is padded. Crop to the ink first.",
+            "The whole image is padded. It is the cropped digit that must be padded.",
             edit={"crop_to_ink(image)": "image"},
         ),
         Mistake(

@@ -241,6 +241,11 @@ def principal_axes(C: Array) -> tuple[Array, Array]:
             "d.",
             only_when=lambda values, share: components_needed(values, share) == len(values),
         ),
+        Mistake(
+            "counted-from-the-end",
+            "You counted the running totals that reach the share. Find the first one that does.",
+            gives=lambda values, share: len(values) + 1 - components_needed(values, share),
+        ),
     ],
     hints=[
         "What share of the variance do the first 1, 2, 3, ... components keep together?",
@@ -341,6 +346,11 @@ def project(X: Array, mean: Array, V: Array) -> Array:
             "and has no inverse: the way back is its transpose.",
             edit={"V.T": "np.linalg.inv(V)"},
             only_when=lambda T, mean, V: V.shape[0] != V.shape[1],
+        ),
+        Mistake(
+            "mean-for-each-axis",
+            "The mean is added for each axis. Add it only once, outside the sum over the axes.",
+            gives=lambda T, mean, V: reconstruct(T, V.shape[1] * mean, V),
         ),
     ],
     hints=[

@@ -81,6 +81,11 @@ def _layers(random: Generator) -> list[tuple]:
 
 _LAYER = [
     Mistake(
+        "bias-for-each-input",
+        "The bias is added for each input. Add it only once, outside the sum over the inputs.",
+        edit={"+ b": "+ len(W) * b"},
+    ),
+    Mistake(
         "no-bias",
         "The bias `b` is left out. Add it to every row of the product.",
         edit={" + b": ""},
@@ -282,6 +287,12 @@ def reconstruction_error(X: Array, X_hat: Array) -> float:
             "square entry by entry, and add up each matrix alone.",
             only_when=lambda W1, W2, l2: W1.shape != W2.shape,
         ),
+        Mistake(
+            "spectral-norm",
+            "For a matrix, `np.linalg.norm(W, 2)` is its largest singular value. Add up the "
+            "squares of all its entries.",
+            gives=lambda W1, W2, l2: l2 / 2 * sum(np.linalg.norm(W, 2) ** 2 for W in (W1, W2)),
+        ),
     ],
     hints=[
         "‖W‖² is one number: the sum of the squares of all the entries of W.",
@@ -405,6 +416,11 @@ def sparsity_penalty(H: Array, target: float) -> float:
             "divided-by-pixels",
             "You divided by the number of pixels. n is the number of images: the rows.",
             edit={"len(X)": "X.shape[1]"},
+        ),
+        Mistake(
+            "transposed",
+            "Your result is transposed. It must have the shape of the decoder's weights.",
+            gives=lambda *case: decoder_gradient(*case).T,
         ),
     ],
     hints=[

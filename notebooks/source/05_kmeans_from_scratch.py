@@ -558,6 +558,13 @@ def plain_kmeans(X: Array, centers: Array) -> tuple[Array, Array]:
             edit={"[clusters]": "[:, None]"},
         ),
         Mistake("fixed-size", _FIXED_SIZE, only_when=lambda X, centers, clusters: X.shape[1] != 64),
+        Mistake(
+            "squared-after-sum",
+            "The sum of the distances is squared. Square each distance before you add.",
+            gives=lambda X, centers, clusters: (
+                np.linalg.norm(X - centers[clusters], axis=1).sum() ** 2
+            ),
+        ),
     ],
     hints=[
         "Point number j belongs to cluster `clusters[j]`. Which centroid is that?",
@@ -794,6 +801,12 @@ def predict_digit(x: Array, centers: Array, names: Array) -> int:
             "count",
             "Your result is a count. Divide by the number of predictions.",
             edit={"np.mean": "np.sum"},
+        ),
+        Mistake(
+            "anywhere-in-truth",
+            "A prediction counts as right if its label is anywhere in `truth`. Compare it only "
+            "with the label at the same position.",
+            gives=lambda predicted, truth: np.isin(predicted, truth).mean(),
         ),
     ],
     hints=[

@@ -273,6 +273,12 @@ def _is_clear(x: Array, X: Array, k: int) -> bool:
             _TIE_RULE,
             only_when=lambda x, X, labels, k: _is_tied(labels[k_nearest(x, X, k)]),
         ),
+        Mistake(
+            "label-of-voted-index",
+            "The indices vote, and the winner's label is looked up afterwards. Each index occurs "
+            "only once, so look up the labels first, and let them vote.",
+            gives=lambda x, X, labels, k: labels[k_nearest(x, X, k).min()],
+        ),
     ],
     hints=[
         "Which rows vote, and which label does each vote for?",
@@ -393,6 +399,14 @@ def cross_validation_error(X: Array, labels: Array, k: int, n_folds: int) -> flo
             "Each mistake is counted on both sides of the diagonal. A 4 read as 9 is not a 9 read "
             "as 4.",
             edit={"+= 1": "+= 1; counts[said, true] += true != said"},
+        ),
+        Mistake(
+            "all-pairs",
+            "Every true label is paired with every prediction. Use one loop, which pairs the two "
+            "labels of the same sample.",
+            gives=lambda truth, predicted, n: np.outer(
+                np.bincount(truth, minlength=n), np.bincount(predicted, minlength=n)
+            ),
         ),
     ],
     hints=[

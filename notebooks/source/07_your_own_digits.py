@@ -26,6 +26,7 @@ def _strokes(random: Generator) -> list[tuple]:
     ]
 
 
+_WHOLE = "Your position is in whole numbers. The centre usually lies between pixels."
 _UNWEIGHTED = "Faint pixels count as much as dark ones. Weight each pixel by its ink."
 
 
@@ -96,6 +97,8 @@ def _ignores_darkness(function: Callable, image: Array) -> bool:
             gives=lambda image: tuple((at.min() + at.max()) / 2 for at in np.nonzero(image)),
         ),
         _SQUARE_ONLY,
+        Mistake("rounded", _WHOLE, gives=lambda image: np.trunc(center_of_ink(image))),
+        Mistake("rounded", _WHOLE, gives=lambda image: np.rint(center_of_ink(image))),
     ],
     hints=[
         "Ink 1 on row 0 and ink 3 on row 4 balance at row 3. Which sum and which division give 3?",
@@ -223,7 +226,8 @@ def _inside_is_right(found: Array, image: Array) -> bool:
         ),
         Mistake(
             "halved",
-            "Inside the image, your slopes are halved. Do not divide the difference by 2.",
+            "Inside the image, your slopes are halved. A slope here is the whole difference "
+            "between the two neighbours.",
             symptom=lambda function, image: (
                 np.size(function(image)[0]) == image.size
                 and np.allclose(2 * _steepness(function(image)), _steepness(slopes(image)))
@@ -267,6 +271,12 @@ def _inside_is_right(found: Array, image: Array) -> bool:
             ),
         ),
         _SQUARE_ONLY,
+        Mistake(
+            "frame-not-counted",
+            "Your slopes are those of the pixel one up and one to the left. In a padded image, "
+            "the pixel (r, c) is at (r + 1, c + 1).",
+            gives=lambda image: tuple(part[:-2, :-2] for part in slopes(np.pad(image, 1))),
+        ),
     ],
     hints=[
         "A pixel on the border lacks a neighbour. What could you add around the image so that "
@@ -408,7 +418,8 @@ def direction_maps(down: Array, across: Array) -> Array:
         ),
         Mistake(
             "scaled-first",
-            "You scaled first and took roots second. Roots change the length, so scale last.",
+            "The length is measured before the roots are taken. Roots change the length, so divide "
+            "them by their own.",
             edit={"norm(roots)": "norm(code) ** 0.5"},
         ),
         Mistake(

@@ -112,7 +112,7 @@ def relu_layer(X: Array, W: Array, b: Array) -> Array:
     mistakes=[
         Mistake(
             "relu-on-the-output",
-            "Your output is never negative. The last layer has no ReLU.",
+            "Your output is never negative. The last layer must have no ReLU.",
             edit={"activations[-1] @ W + b": "relu_layer(activations[-1], W, b)"},
         ),
         Mistake(

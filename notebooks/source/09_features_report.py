@@ -308,6 +308,12 @@ def _signs(columns: Array) -> Array:
             "You returned one mean for the whole array. Each column has its own: use `axis=0`.",
             edit={"axis=0": ""},
         ),
+        Mistake(
+            "ascending",
+            "Your axes begin with the one of least variance. `eigh` puts the largest eigenvalue "
+            "last, so reverse the eigenvalues and the columns of V.",
+            edit={"eigenvalues[::-1]": "eigenvalues", "[:, ::-1]": ""},
+        ),
     ],
     hints=[
         "Lesson 03 had three steps between the data and the axes that are kept. Which?",

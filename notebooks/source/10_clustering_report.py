@@ -37,6 +37,14 @@ from labkit import Mistake, exercise
             "last cluster may be empty, and the last class may be absent.",
             edit={"(k, n_classes)": "(clusters.max() + 1, labels.max() + 1)"},
         ),
+        Mistake(
+            "all-pairs",
+            "Every sample's cluster is paired with every sample's label. Use one loop, which pairs "
+            "the cluster and the label of the same sample.",
+            gives=lambda clusters, labels, k, n: np.outer(
+                np.bincount(clusters, minlength=k), np.bincount(labels, minlength=n)
+            ),
+        ),
     ],
     hints=[
         "Each sample adds 1 to exactly one entry. Which row, and which column?",

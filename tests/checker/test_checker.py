@@ -49,7 +49,7 @@ def test_an_empty_body_is_not_attempted(body):
     ("lines", "words"),
     [
         (["print(vector.size)"], ["returns nothing", "It printed:\n4"]),
-        (["return vector"], ["right values, but not the right shape"]),
+        (["return vector"], ["should have shape (2, 2), but has shape (4,)"]),
         (["return np.full([round(vector.size**0.5)] * 2, np.nan)"], ["NaN"]),
         (["vector[0] += 1", "return vector"], ["still needs `vector`"]),
         (["return [[1], [2, 3]]"], ["`yours` is a list of length 2"]),

@@ -69,7 +69,7 @@ def test_a_long_loop_is_stopped():
 
 def test_no_edit_puts_a_list_into_itself():
     source = source_of("rows = [0]; rows.append(n); rows[0] = n; return rows")
-    edits = edits_of(ast.parse(source).body[0], source.splitlines(True), [0])
+    edits = edits_of(ast.parse(source).body[0], source.splitlines(True), [0], [])
     lines = {line.strip() for edit in edits for line in edit.lines}
     assert edits and not lines & {"rows.append(rows)", "n.append(n)", "rows[0] = rows"}
 

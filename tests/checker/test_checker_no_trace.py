@@ -94,4 +94,4 @@ def test_a_callable_object_is_called_once_on_each_case_in_order(factor, diagnose
     verdict = examine(exercise, forwarder := Forwarder(), diagnose=diagnose)
     assert forwarder.seen == [case[0].tolist() for case in exercise.cases]
     assert verdict.passed == (factor == 1)
-    assert verdict.mistake == ("constant-factor" if diagnose and factor == 3 else "")
+    assert verdict.mistake == ("wrong-values" if diagnose and factor == 3 else "")

@@ -61,6 +61,9 @@ ONE_LINE_WRONG = [
     ("accuracy", "wrong-function", "good = predicted == truth; return len(good) / len(truth)"),
     ("count_ink", "wrong-operator", "return np.sum(image > 0 and image <= 255)"),
     ("count_ink", "wrong-loop", "return sum(np.sum(row > 0) for row in range(1, len(image) + 1))"),
+    ("to_vector", "none-kept", "v = []; for row in matrix:;     v = v.extend(row); return v"),
+    ("covariance", "brackets", "Z = X - X.mean(0); return 1 / len(X) - 1 * (Z.T @ Z)"),
+    ("softmax", "wrong-axis", "E = np.exp(Z - Z.max(1)[:, None]); return E / np.sum(E)"),
     ("relu_layer", "wrong-function", "return max(0, X @ W + b)"),
     ("score_gradient", "wrong-size", "return (P - np.eye(10)[labels]) / len(P)"),
     (
@@ -85,12 +88,12 @@ ANSWERS = [
     (
         "count_ink",
         "n = 0; for row in image:;     n += np.sum(row > 0);     return n",
-        ["Line 5 is `return n`. Indent it only as far as line 3."],
+        ["Indent line 5, `return n`, like line 3, `for row in image:`."],
     ),
     (
         "to_vector",
         "for row in matrix:;     v = [];     v.extend(row); return v",
-        ["Line 3 is `v = []`. Move it above line 2."],
+        ["Move line 3, `v = []`, above line 2, `for row in matrix:`."],
     ),
     # An error: its line, and what that line held.
     (
@@ -113,7 +116,11 @@ ANSWERS = [
     ("distance", "d = [1, 0]; d.pop(); return 1 / (d.pop() - 1)", ["`d` is a list of length 0"]),
     ("zone_means", "return image.repeat(rows)", ["'image'", "has `square`, `rows`, `cols`"]),
     ("k_nearest", "d = np.abs(X - x).sum(1); return d.sort()[:k]", ["`d.sort()` is None"]),
-    ("train_network", TRAIN.format("a[-1]", "return weights - 0.1 * g"), ["differ in shape"]),
+    (
+        "train_network",
+        TRAIN.format("a[-1]", "return weights - 0.1 * g"),
+        ["`g` is a list of length 2"],
+    ),
     ("train_network", TRAIN.format("a", "return g"), ["`a` is a list of length 3"]),
     ("train_network", TRAIN.format("a[-1]", "weights[0][0] -= 1"), ["`weights[0]` is a tuple"]),
     ("reconstruction_error", "return np.mean((X - X_hat) ^ 2)", ["`^` is not a power"]),
@@ -125,29 +132,23 @@ ANSWERS = [
     ("to_image", "max = max(vector); return max", ["hides the function `max`"]),
     ("to_image", "return list(vector) - 1", ["`list(vector)` is a list of length 4"]),
     ("to_image", "return math.pi", ["`import math`"]),
-    ("vote", "return max(range(10), key=labels.count)", ["`.count` belongs to lists"]),
-    ("vote", "seen = [*labels]; return seen.argmax()", ["belongs to arrays", "`seen` gets its"]),
-    ("distance", "return np.ln(u) + np.ln(v)", ["`np` has nothing that is called `ln`"]),
+    ("vote", "return max(range(10), key=labels.count)", ["`labels` is an array", "'count'"]),
+    ("vote", "seen = [*labels]; return seen.argmax()", ["`seen` is a list", "'argmax'"]),
+    ("distance", "return np.ln(u) + np.ln(v)", ["has no attribute 'ln'"]),
     ("project", "return np.dot(X, V.transpose)", ["named but not called"]),
     (
         "distance",
         ROOT.format("range(1, len(u) + 1)", "+=", "3 / 7"),
-        ["out of range", "`i` gets its value in line 3: `for i in range(1, len(u) + 1):`"],
+        ["out of range", "`i` is 2", "`u` is an array of float64 with shape (2,)"],
     ),
     # Edits that say what they do, and no more.
     ("weight_penalty", "return 12 / 2 * ((W1**2).sum() + (W2**2).sum())", ["A fixed number"]),
     ("predict_digit", "return names[nearest_center(x, centers) - 1]", ["centers)]` in place"]),
-    (
-        "cluster_accuracy",
-        "return np.mean(predict_digit(X_test[:, None], centers, names) == truth)",
-        ["`predict_digit` gets the shape"],
-    ),
     # The results.
-    ("project", "return np.einsum('nd,dm,->nm', X - mean, V, float('7.5'))", ["multiplied by 7.5"]),
     (
-        "to_matrix",
-        "return np.reshape(sorted(vector, key=np.negative), (int(len(vector) ** 0.5), -1), 'F')",
-        ["wrong places"],
+        "retina_vector",
+        "crop_to_ink(image); square = pad_to_square(image); return image[0] / 7.5",
+        ["Line 2 does not store the result of `crop_to_ink`", "sets `square`, which is never used"],
     ),
     ("crop_to_ink", "r, c = np.nonzero(image); return min(r), max(r), min(c), max(c)", ["tuple"]),
     ("encode", "h = np.tanh(X @ W); return h", ["never uses its argument `b`", "`h` is an array"]),
@@ -161,7 +162,7 @@ ANSWERS = [
     ("cross_entropy", "return -np.log(P[range(len(P)), labels])", ["write `return np.mean("]),
     ("accuracy", "return int(np.array_equal(predicted, truth))", ["wrong values"]),
     # Declared mistakes.
-    ("covariance", "Z = X - X.mean(); return Z.T @ Z / len(X)", ["(1) You subtracted", "(2) You"]),
+    ("covariance", "Z = X - X.mean(); return Z.T @ Z / len(X)", ["“You subtracted", "and “You"]),
     (
         "vote",
         "seen = list(labels); return max(set(seen), key=seen.count)",
@@ -204,7 +205,35 @@ def test_obeying_several_changes_mends_the_function(name, body):
 def test_an_answer_that_passes_only_on_lists_is_told_so():
     verdict = check(answer("to_vector", "return sum(matrix, [])"))
     assert verdict.passed
-    assert "on NumPy arrays it raises an error" in verdict.advice
+    assert "On NumPy arrays it raises ValueError (to_vector, line 2:" in verdict.advice
+
+
+def test_an_error_on_arrays_is_not_hidden_by_trying_lists():
+    body = (
+        "new = []; for i in range(len(centers)):;     points = X[clusters == i]; "
+        "    new.append(cluster_center(X, clusters, i) if points else centers[i]); return new"
+    )
+    assert (
+        "raises ValueError (update_centers, line 5:" in check(answer("update_centers", body)).advice
+    )
+
+
+def test_a_match_of_results_is_not_stated_as_a_fact_about_the_code():
+    advice = check(
+        answer("covariance", "return np.cov(X.T, bias=True).reshape(len(X.T), -1)")
+    ).advice
+    assert advice.startswith("Your results match a known mistake: “You divided by n.")
+    assert advice.endswith("by other steps.")
+
+
+def test_numpys_own_advice_is_not_passed_on():
+    message = check(answer("relu_backward", "return d_H if H > 0 else 0")).message
+    assert "is ambiguous" in message and "a.any()" not in message
+
+
+def test_an_edit_that_only_keeps_a_line_from_running_is_told_as_a_deletion():
+    body = "n = len(X); Z = X - X.mean(0); if n > 1:;     Z = np.tanh(Z); return Z.T @ Z / (n - 1)"
+    assert "Delete line 4, `if n > 1:`" in check(answer("covariance", body)).advice
 
 
 def test_a_check_speaks_french_and_keeps_its_english_names():
@@ -212,7 +241,7 @@ def test_a_check_speaks_french_and_keeps_its_english_names():
     with speaking("fr"):
         verdict = check(function)
         shown = verdict.message + verdict._repr_html_() + hint(function).message
-    for words in ("pas encore correct", "pour les listes", "ligne 2", "attendu", "Une piste"):
+    for words in ("pas encore correct", "est un tableau", "ligne 2", "attendu", "Une piste"):
         assert words in shown
     assert not re.search(r"\b(the|your|is|expected|line \d)\b", shown, re.I)
     assert "has no attribute 'count'" in shown

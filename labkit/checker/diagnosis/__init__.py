@@ -23,7 +23,6 @@ from labkit.checker.trial import Trial
 STEPS: list[Function] = [
     behavior.changed_signature,
     behavior.side_effect,
-    behavior.none_kept,
     # These explain every failure.
     partial(repairs.one_edit, kinds=OF_PYTHON),  # no mistake in the subject would explain these
     partial(repairs.several_edits, kinds={"result-dropped"}),  # or the steps would seem unwritten
@@ -31,18 +30,15 @@ STEPS: list[Function] = [
     behavior.only_uint8,
     partial(repairs.one_edit, kinds=TITLES.keys() - OF_PYTHON),
     declared.two_mistakes,
+    repairs.several_edits,
     declared.failing_kind,
     # These explain the failure that is shown. There may be more to mend.
-    errors.plainest_error,
     declared.mistake_on_plain_cases,
+    errors.plainest_error,
     declared.symptom,
     behavior.uint8_matters,
-    repairs.several_edits,
-    behavior.too_many_axes,
-    results.related_result,
 ]
 _NO_CALLS = [behavior.side_effect, declared.one_mistake, declared.failing_kind]
-_NO_CALLS += [results.related_result]
 
 
 def find_mistake(trial: Trial) -> Finding:

@@ -1,23 +1,13 @@
 """What the function was seen to do, whatever the exercise."""
 
-import ast
 import inspect
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
-import numpy as np
-
 from labkit._engine.language import Sentence, say
-from labkit.checker.comparing import is_ragged, is_right, same
-from labkit.checker.declaration import Exercise
+from labkit.checker.comparing import is_right, same
 from labkit.checker.diagnosis.evidence import Finding, finding, is_uint8, result_of
-from labkit.checker.registry import exercises_before
-from labkit.checker.source import definition_of
-from labkit.checker.stand_ins import copy_with, names_used
 from labkit.checker.trial import Attempt, Trial
-
-IN_PLACE = {"append", "extend", "sort", "reverse", "shuffle", "fill", "fill_diagonal"}
 
 
 def changed_signature(trial: Trial) -> Finding | None:
@@ -45,61 +35,13 @@ def side_effect(trial: Trial) -> Finding | None:
             )
             return finding("replaced-library", text, None, name=name)
         if failure.changed and failure.outcome.error is None:
-            name = failure.changed[0]
-            given = failure.case[trial.exercise.parameters.index(name)]
-            details = Sentence(
-                "The caller still needs `{name}` as it was, so work on `{name}.copy()`. A new "
-                "name, or a slice of an array, is still the same `{name}`."
+            text = Sentence(
+                "Your function changes one of its arguments. The caller still needs `{name}` as it "
+                "was, so copy each array or list before you change it. A new name or a slice is no "
+                "copy, and a copy of a list still shares what is inside it."
             )
-            if isinstance(given, list) and not all(map(np.isscalar, given)):
-                details = Sentence(
-                    "The caller still needs `{name}` as it was. A copy of a list still shares "
-                    "the arrays or lists inside it. Make new ones, and collect them in a new list."
-                )
-            title = Sentence("Your function changes one of its arguments.")
-            return finding("changed-argument", title, failure, say(details, name=name))
+            return finding("changed-argument", text, failure, name=failure.changed[0])
     return None
-
-
-def none_kept(trial: Trial) -> Finding | None:
-    """`a = a.append(x)` or `a.sort()[:k]`, and a None has indeed turned up."""
-    outcome, tree = trial.failures[0].outcome, definition_of(trial.function)
-    has_none = "NoneType" in str(outcome.error) or outcome.error is outcome.value is None
-    nodes = list(ast.walk(tree)) if tree and has_none else []
-    alone = [node.value for node in nodes if isinstance(node, ast.Expr)]
-    for node in nodes:
-        match node:
-            case ast.Call(ast.Attribute(ast.Name("np" | "numpy"), "append" | "sort")):
-                pass  # these two give a new array
-            case ast.Call(ast.Attribute(_, name)) if name in IN_PLACE and node not in alone:
-                text = Sentence(
-                    "You use the result of a call that gives None. `{code}`, in line {n}, changes "
-                    "the list or array itself. Call it on a line of its own, and use the list or "
-                    "array afterwards."
-                )
-                code = ast.unparse(node)
-                return finding("none-kept", text, trial.failures[0], code=code, n=node.lineno)
-    return None
-
-
-def too_many_axes(trial: Trial) -> Finding | None:
-    """An earlier exercise is given, say, a whole matrix where it takes one row."""
-    seen, used, failure = [], names_used(trial.function), trial.failures[0]
-    text = Sentence(
-        "An earlier function is given an array with too many axes. `{helper}` gets the shape "
-        "{shape} as its `{name}`, but is written for a shape such as {usual}."
-    )
-
-    def watch(helper: Exercise, *given: Any, **named: Any) -> Any:
-        for name, value, usual in zip(helper.parameters, given, helper.cases[-1], strict=False):
-            if not is_ragged(usual) and np.ndim(value) > np.ndim(usual):
-                shapes = {"shape": np.shape(value), "usual": np.shape(usual)}
-                seen.append({"helper": helper.name, "name": name, **shapes})
-        return used[helper.name](*given, **named)
-
-    helpers = [each for each in exercises_before(trial.exercise) if each.name in used]
-    result_of(copy_with(trial.function, {h.name: partial(watch, h) for h in helpers}), failure.case)
-    return finding("wrong-call", text, failure, **seen[0]) if seen else None
 
 
 def only_uint8(trial: Trial) -> Finding | None:

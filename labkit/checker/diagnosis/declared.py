@@ -1,4 +1,8 @@
-"""Recognising the mistakes that an exercise declares."""
+"""Recognising the mistakes that an exercise declares.
+
+Only results are compared, and other code may give the same. So the advice is quoted as that of a
+known mistake, and is not stated as a fact about the student's code.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -6,9 +10,9 @@ from itertools import combinations, product
 
 import numpy as np
 
-from labkit._engine.language import say
+from labkit._engine.language import Sentence, say
 from labkit.checker.comparing import is_right, same
-from labkit.checker.declaration import Function
+from labkit.checker.declaration import Function, Mistake
 from labkit.checker.diagnosis.evidence import (
     Finding,
     answered,
@@ -34,8 +38,8 @@ def two_mistakes(trial: Trial) -> Finding | None:
 
 
 def mistake_on_plain_cases(trial: Trial) -> Finding | None:
-    """A mistake that gives the student's result on every case that is not of a rare kind."""
-    plain = plain_attempts(trial)
+    """A mistake that gives the student's result wherever there is one, rare kinds apart."""
+    plain = answered(plain_attempts(trial))
     if not beyond_chance(attempt.outcome.value for attempt in plain if not attempt.right):
         return None
     return _match(trial, plain, 1)
@@ -45,7 +49,7 @@ def symptom(trial: Trial) -> Finding | None:
     """The first declared symptom that shows on any failure."""
     for mistake, failure in product(trial.exercise.mistakes, answered(trial.failures)):
         if mistake.symptom and result_of(partial(mistake.symptom, trial.function), failure.case):
-            return Finding(mistake, failure)
+            return Finding(_quoted(mistake), failure)
     return None
 
 
@@ -62,10 +66,6 @@ def failing_kind(trial: Trial) -> Finding | None:
         enough = 0.5 if kind.mean() < 0.75 else 1  # a large kind takes in failures by chance
         if fails[kind].mean() >= enough and not fails[~kind].any():
             return Finding(mistake, trial.failures[0], is_open=True)
-    if all(attempt.right for attempt in plain_attempts(trial)):  # several rare kinds fail
-        for mistake, kind in kinds:
-            if fails[kind].all():
-                return Finding(mistake, trial.attempts[kind.argmax()], is_open=True)
     return None
 
 
@@ -76,14 +76,19 @@ def _match(trial: Trial, attempts: list[Attempt], count: int) -> Finding | None:
     if not wrong or (results[1:] and all(same(exercise, r, results[0]) for r in results)):
         return None  # too many different mistakes give 0 every time
     shown = min(wrong, key=lambda a: not np.isfinite(numbers_in(a.outcome.value)).all())
-    for first, *more in combinations(reproducible(exercise), count):
-        if all(map(partial(_agrees, trial, varied(exercise, first, *more)), [shown, *attempts])):
-            if more:
-                advice = say("Your results are those of two mistakes together.")
-                advice += f" (1) {say(first.advice)} (2) {say(more[0].advice)}"
-                first = replace(first, advice=advice, title=first.summary)
-            return Finding(first, shown)
+    for mistakes in combinations(reproducible(exercise), count):
+        if all(map(partial(_agrees, trial, varied(exercise, *mistakes)), [shown, *attempts])):
+            return Finding(_quoted(*mistakes), shown)
     return None
+
+
+def _quoted(first: Mistake, second: Mistake | None = None) -> Mistake:
+    advice = say("Your results match a known mistake: “{advice}”", advice=say(first.advice))
+    if second:
+        text = Sentence("Your results match two known mistakes together: “{first}” and “{second}”")
+        advice = say(text, first=say(first.advice), second=say(second.advice))
+    advice += " " + say("Your code may get the same results by other steps.")
+    return replace(first, advice=advice, title=first.summary)
 
 
 def _agrees(trial: Trial, variant: Function, attempt: Attempt) -> bool:

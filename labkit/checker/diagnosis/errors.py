@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from labkit._engine.language import Sentence, say
-from labkit.checker.comparing import is_ragged
 from labkit.checker.diagnosis.evidence import Finding, finding, plainest_failure
 from labkit.checker.diagnosis.facts import Line, lines_of
 from labkit.checker.registry import exercises_before
@@ -51,30 +50,13 @@ def _broken_rule(error: BaseException, line: Line) -> Rule | None:
         return "array-as-condition", Sentence("Python needs one True or False, and gets an array.")
     if isinstance(node, ast.Subscript) and re.search("out of (bounds|range)", str(error)):
         text = Sentence("An index is out of range. The last index is the length minus 1.")
-        return "index-out-of-range", text, *_origins(line, node.slice)
+        return "index-out-of-range", text
     sizes = list(line.operands.values())
     is_new_array = name_called(node) in ("zeros", "ones", "empty") and len(node.args) > 1
     if is_new_array and len(sizes) and all(isinstance(size, int | np.integer) for size in sizes):
         return "shape-not-a-tuple", Sentence("A shape needs its own pair of brackets: `(a, b)`.")
     rules = (_wrong_type(error, line, code, value) for code, value in line.operands.items())
-    return next(filter(None, rules), None) or _no_attribute(error, line)
-
-
-def _origins(line: Line, part: ast.AST) -> list[str]:
-    names = dict.fromkeys(getattr(node, "id", "") for node in ast.walk(part))
-    return [line.origins[name] for name in names if name in line.origins]
-
-
-def _no_attribute(error: BaseException, line: Line) -> Rule | None:
-    if not isinstance(error, AttributeError) or not isinstance(node := line.node, ast.Attribute):
-        return None
-    text = Sentence("`{code}` has nothing that is called `{name}`.")
-    if isinstance(error.obj, np.ndarray) and hasattr(list, node.attr):
-        text = Sentence("`{code}` is a NumPy array, but `.{name}` belongs to lists.")
-    elif isinstance(error.obj, list | tuple) and hasattr(np.ndarray, node.attr):
-        text = Sentence("`{code}` is not a NumPy array, but `.{name}` belongs to arrays.")
-    said = [say(text, code=ast.unparse(node.value), name=node.attr), *_origins(line, node.value)]
-    return "no-attribute", Sentence("The name after a dot is not known there."), *said
+    return next(filter(None, rules), None)
 
 
 def _no_value(name: str, error: NameError, line: Line) -> Rule:
@@ -96,7 +78,6 @@ def _wrong_type(error: BaseException, line: Line, code: str, value: Any) -> Rule
     """The rule that `code`, an operand of the failing operation, breaks by its type."""
     node = line.node
     is_indexed = isinstance(node, ast.Subscript) and ast.unparse(node.value) == code
-    is_arithmetic = isinstance(node, ast.BinOp | ast.UnaryOp | ast.AugAssign)
     if isinstance(node, ast.Call) and ast.unparse(node.func) == code:
         why = Sentence("`{f}` is a value. An index takes square brackets, and a product needs `*`.")
         if hasattr(builtins, code) or code.endswith("random.seed"):
@@ -106,16 +87,13 @@ def _wrong_type(error: BaseException, line: Line, code: str, value: Any) -> Rule
             )
         text = Sentence("Round brackets follow something that is not a function.")
         return "value-called", text, say(why, f=code)
-    is_used = is_indexed or is_arithmetic or isinstance(node, ast.Attribute)
-    if callable(value) and (is_used or f"'{type(value).__name__}'" in str(error)):
+    is_used = isinstance(node, ast.BinOp | ast.UnaryOp | ast.AugAssign | ast.Attribute)
+    if callable(value) and (is_indexed or is_used or f"'{type(value).__name__}'" in str(error)):
         fact = say("`{code}` is a function, and no round brackets follow it.", code=code)
         return "method-not-called", Sentence("A function is named but not called."), fact
     is_index = isinstance(node, ast.Subscript) and not is_indexed and "integer" in str(error)
     if isinstance(value, float) and (is_index or "interpreted as an integer" in str(error)):
         fact = say("`{code}` is of type float, and Python refuses even 3.0 there.", code=code)
         text = Sentence("A size or an index must be an integer.")
-        return "float-for-integer", text, fact, *_origins(line, ast.parse(code))
-    if is_arithmetic and is_ragged(value):
-        how = say("The items of `{x}` differ in shape, so they do not form one array.", x=code)
-        return "list-of-arrays", Sentence("Arithmetic does not work on a list of arrays."), how
+        return "float-for-integer", text, fact
     return None

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from linecache import getline
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -24,6 +23,7 @@ from labkit.checker.trial import Attempt
 
 LONGEST_VALUE = 60  # characters: a longer value is told by its shape or its length
 _CONSTANT = r"[\W\d]*|True|False|None|np\.\w+"  # such code needs no words
+_NUMPYS_ADVICE = " Use a.any() or a.all()"  # it ends the error, but seldom gives the right result
 
 
 @dataclass
@@ -38,7 +38,6 @@ class Line:
     node: Any = None  # the part of the line that failed, if Python has the source
     operands: dict[str, Any] = field(default_factory=dict)  # what that part worked on, by its code
     facts: list[str] = field(default_factory=list)
-    origins: dict[str, str] = field(default_factory=dict)  # for a name that only one line sets
 
 
 def describe(code: str, value: Any, brief: bool = False) -> str:
@@ -74,7 +73,8 @@ def facts_of(function: Function, failure: Attempt) -> str:
     for line in lines_of(function, failure):
         said += [quoted_line(line.function, line.number, line.text)]
         said += [f"    {fact}" for fact in line.facts]
-    return "\n".join([*said, traceback.format_exception_only(error)[-1].strip()[:500]])
+    text = traceback.format_exception_only(error)[-1].strip()[:500]
+    return "\n".join([*said, text.removesuffix(_NUMPYS_ADVICE)])
 
 
 def lines_of(function: Function, failure: Attempt) -> list[Line]:
@@ -138,12 +138,6 @@ def _add_facts(line: Line, place: traceback.FrameSummary) -> None:
     ]
     statement = [node for node in around if isinstance(node, ast.stmt)][-1]
     line.node = around[-1]
-    stored = [n for n in ast.walk(around[0]) if type(n) is ast.Name and type(n.ctx) is ast.Store]
-    text = Sentence("`{name}` gets its value in line {n}: `{code}`.")
-    for node in stored:
-        if sum(other.id == node.id for other in stored) == 1 and node.lineno < line.number:
-            code = getline(place.filename, node.lineno).strip()
-            line.origins[node.id] = say(text, name=node.id, n=node.lineno, code=code)
     heads = [part for part in ast.iter_child_nodes(statement) if isinstance(part, ast.expr)]
     names = [n for head in heads for n in ast.walk(head) if isinstance(n, ast.Name)]
     assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}

@@ -4,7 +4,7 @@ import ast
 import inspect
 import linecache
 from collections.abc import Container
-from functools import lru_cache
+from functools import cache, lru_cache
 from textwrap import dedent
 from typing import Any
 
@@ -14,8 +14,9 @@ from labkit._engine.language import Sentence, say
 from labkit.checker.comparing import equal, is_ragged, is_right, parts, shapes
 from labkit.checker.declaration import Function
 from labkit.checker.diagnosis.edits import TITLES, Edit, edits_of, in_place_of
-from labkit.checker.diagnosis.evidence import Finding, finding, numbers_in, result_of
+from labkit.checker.diagnosis.evidence import Finding, answered, finding, numbers_in, result_of
 from labkit.checker.diagnosis.rewriting import code_of, define
+from labkit.checker.registry import exercises_before
 from labkit.checker.source import definition_of
 from labkit.checker.stand_ins import names_used
 from labkit.checker.trial import Trial
@@ -41,7 +42,7 @@ def one_edit(trial: Trial, kinds: Container[str]) -> Finding | None:
 
 def several_edits(trial: Trial, kinds: Container[str] = TITLES) -> Finding | None:
     """Follows the edits that bring the results nearest to the right ones, until all cases pass."""
-    if not (code := _editable(trial)):
+    if not answered(trial.attempts) or not (code := _editable(trial)):  # no result to guide it
         return None
     cell, tries = code.cell, code.tries * 2 // 3  # each try costs more than in `one_edit`
     versions, guides = [cell], trial.failures[:: len(trial.failures) // 2 + 1]
@@ -80,15 +81,20 @@ class _Code:
         self.cell = linecache.getlines(self.original.__code__.co_filename)[: tree.end_lineno]
         self.axes = [1 if is_ragged(each) else np.ndim(each) for each in trial.exercise.cases[0]]
         self.tries = MOST_WORK // len(list(ast.walk(tree)))
-        self.first_edits = edits_of(tree, self.cell, self.axes)
+        self.compiled = cache(code_of)  # several searches try the same edits
+        earlier = [each.name for each in exercises_before(trial.exercise)]
+        self.helpers = [name for name in earlier if name in self.original.__globals__]
+        self.first_edits = edits_of(tree, self.cell, self.axes, self.helpers)
 
     def edits(self, lines: list[str]) -> list[Edit]:
+        if lines is self.cell:
+            return self.first_edits
         tree: Any = ast.parse("\n" * (self.start - 1) + "".join(lines[self.start - 1 :]))
-        return self.first_edits if lines is self.cell else edits_of(tree.body[0], lines, self.axes)
+        return edits_of(tree.body[0], lines, self.axes, self.helpers)
 
     def function(self, lines: list[str]) -> Function:
         try:
-            code = code_of(dedent("".join(lines[self.start - 1 :])))
+            code = self.compiled(dedent("".join(lines[self.start - 1 :])))
         except SyntaxError:  # such as `break` moved out of its loop
             return lambda *_: None
         return define(code, self.original, self.original.__globals__)

@@ -61,7 +61,7 @@ def long_lines(ink: Array, length: float) -> Array:
             # A line is as strong as the highest level that it stays above.
             inked = ndimage.maximum_filter1d(values, 3)[:, None] > LEVELS[:, None]
             paths = _path_lengths(inked) + _path_lengths(inked[::-1])[::-1]
-            np.maximum(found, np.append(0, LEVELS)[(paths > length).sum(axis=1)], out=found)
+            np.maximum(found, np.pad(LEVELS, (1, 0))[(paths > length).sum(axis=1)], out=found)
     return lines
 
 
