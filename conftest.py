@@ -23,9 +23,8 @@ def pytest_collection_modifyitems(config, items):
 
 def _is_slow(item):
     has_a_solved_twin = (item.path.parent / "solutions" / item.path.name).exists()
-    return (
-        has_a_solved_twin or item.path.parent.name == "fr" or bool(item.get_closest_marker("slow"))
-    )
+    is_another_edition = has_a_solved_twin or item.path.parent.name in ("fr", "instructors")
+    return is_another_edition or bool(item.get_closest_marker("slow"))
 
 
 def pytest_collectstart(collector):

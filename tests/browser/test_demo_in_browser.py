@@ -12,7 +12,10 @@ from tests.picture_strokes import caption, draw, placed
 
 require_extra("demo")
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="stops the server with a POSIX signal")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name == "nt", reason="stops the server with a POSIX signal"),
+]
 
 
 @contextmanager

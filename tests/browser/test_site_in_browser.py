@@ -19,6 +19,7 @@ from tests.extras import require_extra
 
 require_extra("site")
 
+pytestmark = pytest.mark.slow
 LESSONS = lesson_files(NOTEBOOKS / "solutions")
 IDS_AND_LINKS = """async address => {
     const page = new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");

@@ -86,6 +86,7 @@ def course():
         yield course
 
 
+@pytest.mark.slow
 def test_a_failed_extra_costs_nothing(course):
     failed = course.start("demo", "03")
     assert (failed.returncode, "run the same command" in failed.stderr) == (1, True)

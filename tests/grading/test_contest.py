@@ -147,6 +147,7 @@ def test_the_writers_are_never_dropped_in_silence(tmp_path, capsys):
     assert "treats its digits as independent" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_the_sandbox_hides_the_file_and_stops_a_loop(bubblewrap, tmp_path, monkeypatch):  # noqa: F811
     options = data(tmp_path)
     files = {

@@ -137,6 +137,7 @@ def test_waiting_for_a_turn_is_not_counted_as_work():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without warning")
+@pytest.mark.slow
 def test_ending_the_command_ends_its_workers(tmp_path):
     started = tmp_path / "started"
     code = f"open({str(started)!r}, 'w').close(); distance = sum(range(10**13))"
