@@ -74,6 +74,7 @@ def _gather(source: Path) -> None:
     for name in ("notebooks", "data"):
         (source / name).mkdir(parents=True)
     shutil.copyfile(DATA / "README.md", source / "data" / "README.md")
+    shutil.copytree(TEMPLATE / "locales", source / "locales")
     (source / "index.md").write_bytes(render("site_index.md.j2"))
     (source / "reference.rst").write_text(_reference(), encoding="utf-8")
     (source / "notebooks" / f"{GLOSSARY}.ipynb").write_bytes(

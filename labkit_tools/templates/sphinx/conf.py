@@ -30,7 +30,7 @@ html_math_renderer = "mathml"
 # Browsers lay MathML out themselves, but not every system has a font for it.
 html_static_path = ["static", f"{get_data_path()}/fonts/ttf/DejaVuSerif.ttf"]
 html_css_files = ["course.css"]
-html_copy_source = html_show_copyright = False
+html_copy_source = html_show_copyright = html_show_sphinx = False
 html_use_index = False  # its entries are there to rank the search; the glossary is the index
 
 OTHER_SPELLINGS = [("–", "-"), ("-", " "), ("-", ""), ("isation", "ization"), ("bour", "bor")]
