@@ -385,8 +385,8 @@ def cross_validation_error(X: Array, labels: Array, k: int, n_folds: int) -> flo
         ),
         Mistake(
             "counted-once",
-            "No entry of your matrix is above 1. Every sample adds 1, also when its pair of labels "
-            "has been seen before.",
+            "No entry of your matrix is above 1. Every sample must add 1, also when its pair of "
+            "labels has been seen before.",
             edit={"+= 1": "= 1"},
         ),
         Mistake(

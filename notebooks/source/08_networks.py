@@ -71,7 +71,7 @@ def _predictions(random: Generator) -> list[tuple]:
         ),
         Mistake(
             "max-along-an-axis",
-            "You took the largest sum of each column. In `np.max(Z, 0)` the 0 is an axis. "
+            "You took the largest value of each column. In `np.max(Z, 0)` the 0 is an axis. "
             "`np.maximum` compares entry by entry.",
             edit={"np.maximum": "np.max"},
         ),

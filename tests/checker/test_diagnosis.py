@@ -62,6 +62,11 @@ ONE_LINE_WRONG = [
     ("count_ink", "wrong-operator", "return np.sum(image > 0 and image <= 255)"),
     ("count_ink", "wrong-loop", "return sum(np.sum(row > 0) for row in range(1, len(image) + 1))"),
     ("to_vector", "none-kept", "v = []; for row in matrix:;     v = v.extend(row); return v"),
+    (
+        "nearest_other",
+        "none-kept",
+        "D = pairwise_distances(X, X); D = np.fill_diagonal(D, np.inf); return D.argmin(1)",
+    ),
     ("covariance", "brackets", "Z = X - X.mean(0); return 1 / len(X) - 1 * (Z.T @ Z)"),
     ("softmax", "wrong-axis", "E = np.exp(Z - Z.max(1)[:, None]); return E / np.sum(E)"),
     ("relu_layer", "wrong-function", "return max(0, X @ W + b)"),

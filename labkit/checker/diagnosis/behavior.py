@@ -37,8 +37,8 @@ def side_effect(trial: Trial) -> Finding | None:
         if failure.changed and failure.outcome.error is None:
             text = Sentence(
                 "Your function changes one of its arguments. The caller still needs `{name}` as it "
-                "was, so copy each array or list before you change it. A new name or a slice is no "
-                "copy, and a copy of a list still shares what is inside it."
+                "was, so copy each array or list before you change it. A new name is no copy, nor "
+                "is a slice of an array. A copy of a list still shares what is inside it."
             )
             return finding("changed-argument", text, failure, name=failure.changed[0])
     return None

@@ -48,7 +48,7 @@ _FUNCTIONS = "min max,argmin argmax,min argmin,max argmax,sort argsort,sum mean,
 _FUNCTIONS += ",floor ceil round,int round,min minimum,max maximum,log log2 log10,append extend"
 _FUNCTIONS += ",hstack vstack,std var,eig eigh,sum cumsum,empty zeros,len sum"
 _WITH_AXIS = {"sum", "mean", "min", "max", "argmin", "argmax", "any", "all", "norm", "repeat"}
-_IN_PLACE = {"append", "extend", "sort", "reverse", "shuffle", "fill"}
+_IN_PLACE = re.compile(r"(?!np\.(sort|append)).+\.(append|extend|sort|reverse|shuffle|fill\w*)")
 
 Found = Iterator[tuple[str, str]]  # the kind of edit, and the code that replaces a node
 
@@ -216,8 +216,8 @@ def _replacements(node: Any, holder: Any, pieces: Pieces) -> Found:
 def _of_statement(line: ast.stmt, holder: Any) -> Found:
     code = ast.unparse(line)
     match line:
-        case ast.Assign([_], value) if name_called(value) in _IN_PLACE and "np." not in code:
-            yield "none-kept", ast.unparse(value)
+        case ast.Assign([_], ast.Call(called) as call) if _IN_PLACE.fullmatch(ast.unparse(called)):
+            yield "none-kept", ast.unparse(call)
         case ast.Assign([_], value) if not isinstance(holder, ast.FunctionDef):
             if not isinstance(value, ast.List):
                 yield "overwritten-total", code.replace(" = +", " = ").replace(" = ", " += ", 1)

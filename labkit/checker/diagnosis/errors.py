@@ -47,9 +47,11 @@ def _broken_rule(error: BaseException, line: Line) -> Rule | None:
     if isinstance(error, TypeError) and isinstance(getattr(node, "op", None), ast.BitXor):
         return "caret-for-power", Sentence("`^` is not a power in Python. A square is `x ** 2`.")
     if "truth value of an" in str(error):
-        return "array-as-condition", Sentence("Python needs one True or False, and gets an array.")
+        why = say("Its own `if`, `and`, `or`, `not`, `min` and `max` do not work entry by entry.")
+        text = Sentence("Python needs one True or False, and gets an array.")
+        return "array-as-condition", text, why
     if isinstance(node, ast.Subscript) and re.search("out of (bounds|range)", str(error)):
-        text = Sentence("An index is out of range. The last index is the length minus 1.")
+        text = Sentence("An index is out of range. It must be less than the length.")
         return "index-out-of-range", text
     sizes = list(line.operands.values())
     is_new_array = name_called(node) in ("zeros", "ones", "empty") and len(node.args) > 1
