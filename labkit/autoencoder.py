@@ -91,7 +91,7 @@ class SparseAutoencoder(Network):
 
             for steps in batches.steps_by(every):
                 # A layer learns several times sooner if its inputs are centred on zero. So the
-                # batches come less their mean, and the decoder is in effect given H − p.
+                # batches have their mean subtracted, and the decoder is in effect given H − p.
                 with one_blas_thread():
                     for step in steps:
                         *history[step], gradients = self.loss_and_gradients(
@@ -100,7 +100,7 @@ class SparseAutoencoder(Network):
                         gradients[2] -= p * gradients[3]
                         adam.step(gradients, LEARNING_RATE * (1 - step / len(batches)))
                     history[steps] /= zoom**2
-                    # The finished model takes its inputs as they are: the biases make up for it.
+                    # The finished model needs no centred inputs: its biases do the centring.
                     self.coefs_ = [W1.astype(float) * zoom, W2.astype(float) / zoom]
                     self.intercepts_ = [
                         b1 - batches.mean @ W1,

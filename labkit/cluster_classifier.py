@@ -39,7 +39,7 @@ class ClusterClassifier(Classifier):
         # votes[i, c] is the number of members of cluster i that are of class c.
         shape = self.n_clusters, len(self.classes_)
         votes = count_pairs(self.kmeans_.labels_, class_numbers, shape)
-        votes[~votes.any(axis=1)] = votes.sum(axis=0)  # for an empty cluster, everybody votes
+        votes[~votes.any(axis=1)] = votes.sum(axis=0)  # an empty cluster counts all samples
         self.cluster_names_ = self.classes_[votes.argmax(axis=1)]
         return self
 

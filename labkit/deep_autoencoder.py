@@ -1,4 +1,4 @@
-"""The deep autoencoder (lesson 08): an encoder and a decoder that can both bend."""
+"""The deep autoencoder (lesson 08): an encoder and a decoder that are both non-linear."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -23,8 +23,8 @@ DEFAULT_STEPS = 700  # without `epochs`, train for the fewest whole epochs that 
 class DeepAutoencoder(Network):
     """ReLU layers of `hidden_sizes`, a linear code, the same layers reversed, and a sigmoid.
 
-    Without `hidden_sizes` there is one layer of 256, or for a code of under 8 numbers, which needs
-    more bending, 128, 64 and 32. The loss is each pixel's cross-entropy, with the data scaled to
+    Without `hidden_sizes` there is one layer of 256. A code of under 8 numbers needs more depth, so
+    it gets 128, 64 and 32. The loss is each pixel's cross-entropy, with the data scaled to
     [0, 1], + `l2`/2 · the squared weights.
 
     After `fit`: `coefs_` and `intercepts_`, each layer's W and b, the encoder's first;

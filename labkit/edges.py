@@ -26,7 +26,7 @@ def edge_code(
 
     def code(some: Array) -> Array:
         maps = edge_maps(some, directions)
-        narrowed = maps.reshape(-1, width) @ across.T  # one large product beats many small ones
+        narrowed = maps.reshape(-1, width) @ across.T  # one large product is quicker than many
         return (down @ narrowed.reshape(-1, directions, height, zones)).reshape(len(some), -1)
 
     return in_blocks(code, images, numbers=2**19 // directions, label=say("Finding edges"))

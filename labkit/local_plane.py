@@ -22,7 +22,7 @@ class LocalPlaneClassifier(Classifier):
 
     A class with fewer samples uses all it has. `penalty` is the cost of moving away from
     their mean, as a share of the training set's total variance, so the unit does not matter.
-    Planes are only needed in doubt: if the `jury` nearest samples of all agree, their class wins.
+    If the `jury` nearest samples are all of one class, that class wins and no plane is computed.
     """
 
     def __init__(self, n_neighbors: int = 30, penalty: float = 0.2, jury: int = 10) -> None:

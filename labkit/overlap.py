@@ -21,7 +21,7 @@ def overlap_rate(features: ArrayLike, labels: ArrayLike) -> float:
 def nearest_others(features: ArrayLike) -> Array:
     """Return `(n,)`: for each row of `(n, d)` features, the index of the nearest other row."""
     search = NeighborSearch(as_rows(features, "features", at_least=2))
-    _, indices = search.nearest(queries=None, k=1)  # each row asks, and is itself left out
+    _, indices = search.nearest(queries=None, k=1)  # each row is a query, and cannot find itself
     return indices[:, 0]
 
 

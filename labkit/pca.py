@@ -42,7 +42,7 @@ class PCA(Transformer):
 
         # 4. Keep the fewest axes whose shares of the variance add up to what is wanted.
         shares = variances / (variances.sum() or 1)
-        enough = np.cumsum(shares) >= wanted - 1e-12  # rounding must not cost an axis
+        enough = np.cumsum(shares) >= wanted - 1e-12  # rounding must not add an extra axis
         kept = wanted if isinstance(wanted, int) else int(enough.argmax()) + 1
         self.n_components_, self._n_features_out, axes = kept, kept, axes[:kept]
         self.explained_variance_, self.explained_variance_ratio_ = variances[:kept], shares[:kept]

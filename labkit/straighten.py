@@ -29,7 +29,7 @@ def straighten(
     reach = as_between(reach, "reach", 0)
     if not isinstance(stretch, Real) or not 0 <= stretch <= 1:
         raise refusal("stretch must be a number from 0 to 1, not {stretch!r}.", stretch=stretch)
-    if max(images.shape[1:]) > 2 * NEW_SIDE:  # a thin stroke would slip between the points we read
+    if max(images.shape[1:]) > 2 * NEW_SIDE:  # or the sampling could miss a thin stroke
         images = retina_code(images, NEW_SIDE).reshape(-1, NEW_SIDE, NEW_SIDE)
     steps = reach * ((2 * np.arange(NEW_SIDE, dtype=np.float32) + 1) / NEW_SIDE - 1)
 

@@ -32,7 +32,7 @@ def build_lesson(source: Path) -> None:
 
 
 def solved_with_outputs(name: str, language: str) -> NotebookNode:
-    """The English edition is kept with its outputs. Another must be run first."""
+    """The solved lesson with its outputs. English is read from its file; others are run first."""
     source = SOURCES / f"{name}.md"
     if language == "en":
         return nbformat.read(solved_edition(source), as_version=4)
@@ -52,7 +52,7 @@ def _executed(notebook: NotebookNode, name: str) -> NotebookNode:
             continue
         # A progress bar leaves an empty output behind.
         cell.outputs = [out for out in cell.outputs if out.get("data") != {"text/html": ""}]
-        # A widget is nothing without its kernel. Its still follows it.
+        # A widget cannot be shown without its kernel. The still picture after it is kept.
         cell.outputs = [out for out in cell.outputs if WIDGET_VIEW not in out.get("data", {})]
         for data in (output.data for output in cell.outputs if "data" in output):
             if data.get("text/plain", "").startswith(Status.WRONG.sign):

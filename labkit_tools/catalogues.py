@@ -36,7 +36,7 @@ CODE = {
 
 
 def wanted_texts(language: str) -> dict[Path, list[Text]]:
-    """By catalogue. Each text is in one only, but a notebook's single words are its own."""
+    """The texts of each catalogue. Each is in one only, but notebooks may repeat single words."""
     names, folder = [*lesson_names(), GLOSSARY], SOURCES / language
     spoken = {TRANSLATIONS / language / f"{name}.po": _in_code(CODE[name]) for name in CODE}
     spoken |= {folder / f"{name}.checks.po": _in_checks(name[:2]) for name in names}

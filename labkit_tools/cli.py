@@ -21,9 +21,8 @@ from labkit_tools.lessons import (
 )
 
 DEFAULT_FOLDER = Path("my-work")
-JUPYTER_DEFAULTS = (
-    Path(__file__).parent / "templates" / "jupyter"
-)  # its menus' language, and no news
+# JupyterLab's settings: they choose the language of its menus, and switch off its news.
+JUPYTER_DEFAULTS = Path(__file__).parent / "templates" / "jupyter"
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -213,7 +212,7 @@ def _lab(options: argparse.Namespace) -> None:
     settings = [
         f"--ServerApp.root_dir={folder}",
         f"--LabApp.default_url=/lab/tree/{first.as_posix()}",
-        "--ServerApp.jpserver_extensions=jupyterlab_jupytext=False",  # it only reads our sources
+        "--ServerApp.jpserver_extensions=jupyterlab_jupytext=False",  # only the build needs it
         kernels.SERVER_OPTION,
         *export.SERVER_OPTIONS,
     ]
@@ -281,7 +280,7 @@ def _demo(options: argparse.Namespace) -> None:
 
 
 def _refuse_old_widgets() -> None:
-    """pip keeps an ipywidgets 7 for Colab's sake, but JupyterLab 4 and Voilà cannot draw it."""
+    """Colab needs ipywidgets 7 to be allowed, but JupyterLab 4 and Voilà cannot draw it."""
     if version("ipywidgets").startswith("7."):
         raise ValueError(
             "the sliders need ipywidgets 8 or newer. Run `pip install -U ipywidgets`, then this "

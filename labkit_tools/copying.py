@@ -69,7 +69,7 @@ def _solutions(folder: Path, language: str) -> dict[Path, bytes]:
 
 
 def _put_glossary(folder: Path, language: str) -> list[Path]:
-    """Lessons link to it by name, so an older one must make way. If typed in, it is kept beside."""
+    """Replace an older glossary, since lessons link to its name. Keep a copy if it was edited."""
     path, current = folder / f"{GLOSSARY}.ipynb", student_edition(GLOSSARY, language)
     if path.exists() and built_as(older := path.read_bytes()) != built_as(current):
         if was_edited(older):

@@ -16,7 +16,7 @@ HOW_TO_WRITE = (
 
 
 def fit_to_edition(cell: NotebookNode, solved: bool) -> None:
-    """Take the model's part out of `cell` unless `solved`. A lesson's cell stays as it is."""
+    """Remove the model answer from `cell` unless `solved`. A lesson's cell stays as it is."""
     tags = cell.metadata.setdefault("tags", [])
     if cell.cell_type == "code" and (mark := WORK_MARK.search(cell.source)):
         tags.append("work")
@@ -31,4 +31,4 @@ def fit_to_edition(cell: NotebookNode, solved: bool) -> None:
                 f"Begin an answer cell like `**Answer 1.**`, not {cell.source[:30]!r}."
             )
         if not solved:
-            cell.source = prompt[0] + " "  # Markdown does not end bold type that a letter follows
+            cell.source = prompt[0] + " "  # a letter right after ** would break the bold type

@@ -77,7 +77,7 @@ def _under(heading: str, slide: Slide) -> NotebookNode:
 
 
 def _live(cell: NotebookNode, code_above: list[str]) -> list[NotebookNode]:
-    """The cell of a widget. If it has arguments, the cells above it are first run in silence."""
+    """The cell of a widget. If it has arguments, the cells above run first, with no output."""
     needed = [] if NEEDS_NOTHING.fullmatch(cell.source) else code_above
     first = f"from labkit import set_language, widgets\nset_language({current_language()!r})"
     sources = [f"%%capture\n{code}" for code in [first, *needed]]
@@ -95,6 +95,6 @@ class DemoServer(Voila):
         super().start()
 
     def launch_browser(self) -> None:
-        """Voilà's own forgets the token, and leaves a temporary file behind."""
+        """Voilà's own method omits the token, and leaves a temporary file behind."""
         address = f"{self.connection_url}?token={self.identity_provider.token}"
         Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -91,7 +91,7 @@ def _cells_for(
         read_only = {"tags": ["instructions"], "editable": False}
         above = [v4.new_markdown_cell(HOW_TO_WRITE, metadata=read_only)]
     if "conclusion" in tags:
-        cell.source += " "  # Markdown does not end bold type that a letter follows
+        cell.source += " "  # a letter right after ** would break the bold type
     compared = [COMPARED_BY_NBVAL] if solved and "headline" in tags else []
     tags = [tag for tag in tags if tag != "headline"] + compared
     cues = {key: cell.metadata[key] for key in DEMO_CUES if solved and key in cell.metadata}
@@ -100,7 +100,7 @@ def _cells_for(
 
 
 def _set_language_in(cells: list[NotebookNode], language: str) -> None:
-    """Below the first imports. So the notebook decides the language, wherever it is run."""
+    """Add `set_language` below the first imports, so the notebook sets it wherever it is run."""
     for cell in [cell for cell in cells if cell.cell_type == "code"][:1]:
         code = cell.source if "import labkit" in cell.source else f"import labkit\n{cell.source}"
         end = max(found.end() for found in re.finditer(r"^(import|from) .*", code, re.M))

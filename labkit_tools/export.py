@@ -66,7 +66,7 @@ def clean_html(html: object) -> str:
 
 
 def wrapped_code(source: str, metadata: Any = None) -> str:
-    """A cell's code in colour. Long lines wrap, where paper would cut them off."""
+    """A cell's code in colour. Long lines wrap, so that printing does not cut them off."""
     html = Highlight2HTML(pygments_lexer="ipython3")(source, metadata=metadata)
     style = "white-space:pre-wrap;overflow-wrap:anywhere;font-size:11px"
     return html.replace("<pre>", f'<pre style="{style}">', 1)

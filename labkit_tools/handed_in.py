@@ -16,7 +16,7 @@ from labkit_tools.grading.students import platform_name, student_of
 
 LARGEST_FILE = 100_000_000  # bytes of a wanted file, or of a zip file inside another
 MOST_UNPACKED = 2_000_000_000  # bytes of wanted files in one zip file, with the zip files inside it
-MOST_MEMBERS = 20_000  # files in the same
+MOST_MEMBERS = 20_000  # files in one zip file, with the zip files inside it
 DEEPEST = 2  # the platform's zip file of the class, and in it a student's own
 ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError, OSError)
 
@@ -30,7 +30,7 @@ class File(NamedTuple):
 
 @dataclass
 class _Allowance:
-    """What is left of a zip file's limits. The zip files inside it draw on the same."""
+    """What is left of a zip file's limits. The zip files inside it share these limits."""
 
     size: int
     members: int
@@ -98,7 +98,7 @@ class Finder:
             yield File(name, wanted=False)
             return
         for path, info in members:
-            # A platform gives each download another name, and its files name their students anyway.
+            # Omit the zip's name: it changes with each download, and its files name their students.
             full_name = path if depth == 1 and platform_name(path) else f"{name}/{path}"
             try:
                 if not self._is_wanted(path):
@@ -121,7 +121,7 @@ class Finder:
 
     def _unpack(self, archive: ZipFile, info: ZipInfo) -> bytes:
         self._check_size(info.file_size)
-        # Python bounds the memory of these two methods only.
+        # Python limits its memory use only for these two compression methods.
         if info.flag_bits & 1 or info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise ValueError(
                 "its zip file has a password or a rare compression. Unpack it yourself"

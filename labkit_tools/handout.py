@@ -78,7 +78,7 @@ def _notebook(source: Path, selection: Selection) -> bytes:
 
 
 def _mark_homework(texts: list[nbformat.NotebookNode], section: int) -> None:
-    """Say so under the title, and again above that section."""
+    """Add a homework notice under the title, and another above `section` unless that is 0."""
     if section:
         at_top = say(
             "**In class:** up to section {last}. The rest is **homework**.", last=section - 1

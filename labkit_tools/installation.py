@@ -1,7 +1,7 @@
 """Make the course's .venv ready:  .venv/bin/python -I labkit_tools/installation.py [EXTRA ...]
 
 start.py runs this before every command. It keeps no record, but looks at what is there, so a
-move, an update or a failed attempt cannot mislead it. It has to run before anything is installed.
+move, an update or a failed attempt cannot mislead it. It must work with no package installed.
 """
 
 import shutil
@@ -17,11 +17,11 @@ COURSE = Path(__file__).resolve().parents[1]
 PACKAGES = Path(sysconfig.get_path("purelib"))
 PYTHON = [sys.executable, "-I"]
 
-# Windows allows 259 characters, and JupyterLab has a file 162 below the course's folder.
+# Windows allows paths of 259 characters, and JupyterLab's longest adds 162 to the course's folder.
 LONGEST_FOLDER = 95
 
 # An editable install would use a .pth file. Python skips one that iCloud has hidden, and before
-# 3.12.4 misreads its accents on Windows. This holds no path, so the folder can also be moved.
+# 3.12.4 misreads its accents on Windows. SIGNPOST holds no path, so the folder can also be moved.
 SIGNPOST = '''\
 """Written by start.py. The real package is in the course's folder, beside .venv."""
 import importlib.machinery, importlib.util, os, sys
@@ -46,14 +46,14 @@ def prepare(extras: list[str]) -> None:
 
 
 def installed(wanted: list[str]) -> bool:
-    """Whether these requirements are met by whole packages, and what those need is there too."""
+    """Whether these requirements, and their own dependencies, are completely installed."""
     try:
         from packaging.requirements import Requirement  # comes with JupyterLab
     except ImportError:
         return False
 
     waiting, seen = [(line, "") for line in wanted], set()
-    for line, asked_extra in waiting:  # the list grows on the way
+    for line, asked_extra in waiting:  # the loop adds to this list
         need = Requirement(line)
         if need.marker and not need.marker.evaluate({"extra": asked_extra}):
             continue

@@ -1,4 +1,4 @@
-"""Finding the notebooks. The whole course makes them from sources; a handout holds them ready."""
+"""Finding the notebooks. The whole course builds them from sources; a handout has them built."""
 
 import re
 from pathlib import Path
@@ -6,12 +6,12 @@ from pathlib import Path
 from labkit._engine.paths import NOTEBOOKS, SOURCES
 
 GLOSSARY = "glossary"
-# By language, and not as .ipynb files, so that nobody opens one and types in it.
+# A folder for each language. The files are .json, not .ipynb, so that nobody types in one.
 HANDED_OUT = NOTEBOOKS / "handed-out"
 
 
 def lesson_names(language: str = "*") -> list[str]:
-    """Such as "03_pca", in order. "03_pca copy" is not one."""
+    """The lessons' names, such as "03_pca", in order. A name like "03_pca copy" is left out."""
     files = [*SOURCES.glob("*.md"), *HANDED_OUT.glob(f"{language}/*.json")]
     return sorted({file.stem for file in files if re.fullmatch(r"\d\d_\w+", file.stem)})
 
@@ -46,7 +46,7 @@ def is_coursework(source: Path) -> bool:
 
 
 def solved_edition(source: Path) -> Path:
-    """Coursework's is not in `solutions`, from which copies, demos and the site are made."""
+    """The solved notebook's path. Coursework stays out of `solutions`, which students may see."""
     folder = "instructors" if is_coursework(source) else "solutions"
     return source.parent.parent / folder / f"{source.stem}.ipynb"
 

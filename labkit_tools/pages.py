@@ -9,7 +9,7 @@ from labkit._engine.language import current_language, say, say_n, translated
 
 TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates" / "pages"),
-    autoescape=True,  # students' text stays text
+    autoescape=True,  # so that a student's text is never read as HTML
     undefined=StrictUndefined,
     finalize=translated,
     trim_blocks=True,

@@ -27,7 +27,7 @@ RECORD = ".labkit-site"  # a line for each file written: its SHA-256, a space an
 
 
 def build_site(folder: Path) -> None:
-    """Build the site apart, then bring `folder` up to date with it."""
+    """Build the site in a temporary folder, then bring `folder` up to date with it."""
     for package in ("furo", "myst_nb"):
         import_module(package)  # Sphinx would report a missing one as a crash
     with TemporaryDirectory(prefix="labkit-site-") as scratch:
@@ -40,7 +40,7 @@ def build_site(folder: Path) -> None:
 
 
 def publish(built: Path, folder: Path) -> None:
-    """Copy `built` into `folder`. Only files that are as we wrote them are replaced or removed."""
+    """Copy `built` into `folder`. Only unedited files from labkit are replaced or removed."""
     record = folder / RECORD
     before = set(record.read_text(encoding="utf-8").splitlines()) if record.exists() else set()
     names = {path.relative_to(built).as_posix() for path in built.rglob("*") if path.is_file()}
@@ -86,7 +86,7 @@ def _gather(source: Path) -> None:
 
 
 def _for_reading(lesson: NotebookNode) -> NotebookNode:
-    """Pictures get their alt text and stills a caption. The cell to write in is left out."""
+    """Give pictures their alt text, and stills a caption. Leave out the cell to write in."""
     lesson.cells = [c for c in lesson.cells if not FOR_WRITING & {*c.metadata.get("tags", [])}]
     for cell in lesson.cells:
         for number, output in enumerate(cell.get("outputs", [])):

@@ -24,7 +24,7 @@ class Slide:
         shown = saved_html(self.output) if self.output else ""
         if self.output and "image/png" in self.output.data:
             shown = f'<div class="labkit-figure">{shown}{"".join(map(_cover, self.covered))}</div>'
-        # Printed lines may give the answer away. They keep their room, so that nothing jumps.
+        # Printed lines may reveal the answer. Hidden, they keep their space, so nothing moves.
         style = ' style="visibility:hidden"' if self.covered else ""
         printed = "".join(f"<p{style}>{escape(line)}</p>" for line in self.printed)
         question = f'<p class="labkit-question">{escape(self.question)}</p>'

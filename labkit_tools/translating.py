@@ -26,7 +26,7 @@ TRANSLATABLE_ANYWHERE = re.compile(r"\\text\{|\d\.\d")
 
 @cache
 def translator(source: Path, language: str) -> Translate:
-    """From this notebook's catalogue first. A text that others share is in the earliest of them."""
+    """Prefers this notebook's catalogue. A shared text is in the first notebook that uses it."""
     files = [path for path in source.parent.glob(f"{language}/*.po") if "." not in path.stem]
     files.sort(key=lambda path: (path.stem != source.stem, path))
     return read_catalogues(files).gettext

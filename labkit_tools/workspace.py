@@ -25,6 +25,6 @@ def _write_if_absent(target: Path, content: bytes) -> bool:
         with file:
             file.write(content)
     except BaseException:
-        target.unlink()  # half a notebook would be taken for the student's work ever after
+        target.unlink()  # or a half-written notebook would later be kept as the student's work
         raise
     return True

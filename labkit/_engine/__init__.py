@@ -6,12 +6,12 @@ Quick, each giving the answer of a lesson's plain formula:
     covariance       the sums behind PCA
     zones            the sums behind the retina code
     votes            counting labels
-    batches, adam    feeding and stepping a network
+    batches, adam    a network's batches, and the steps that update its weights
     training         the loop that trains lesson 08's networks
     networks         their first weights, and running them on many rows
     threads          sharing blocks of rows between the cores
 
-Safe: `checks` and `image_checks` refuse bad input, and `estimators` keeps a model whole.
+Safe: `checks` and `image_checks` refuse bad input, and `estimators` undoes a failed `fit`.
 The rest is shared by the figures and the tools. Nothing here imports the rest of labkit.
 """
 

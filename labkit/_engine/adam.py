@@ -11,7 +11,7 @@ NEGLIGIBLE = 1e-12
 
 
 class Adam:
-    """Moves arrays, in place, against a running mean of their gradients over its running size."""
+    """Updates arrays in place. A step is the running mean of the gradient ÷ its running size."""
 
     def __init__(self, weights: list[Array]) -> None:
         self._weights = weights

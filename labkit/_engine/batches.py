@@ -53,7 +53,7 @@ class Batches:
         return batch.astype(np.float32, copy=False)
 
     def unscaled(self, weights: list[tuple[Array, Array]]) -> tuple[list[Array], list[Array]]:
-        """Float64 `(coefs, intercepts)` that do to X itself what `weights` do to its batches."""
+        """Float64 `(coefs, intercepts)` that give on unscaled X what `weights` give on batches."""
         coefs, intercepts = ([a.astype(float) for a in each] for each in zip(*weights, strict=True))
         coefs[0] /= np.reshape(self._range, (-1, 1))
         intercepts[0] -= self._middle @ coefs[0]

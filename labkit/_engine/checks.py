@@ -99,7 +99,7 @@ def as_labelled_rows(features: ArrayLike, labels: ArrayLike) -> tuple[Array, Arr
 
 
 def as_count(value: Any, name: str, most: int | None = None, of: str = "samples") -> int:
-    """Return `value` as a whole number from 1 to `most`, which is the number `of` something."""
+    """Return `value` as a whole number from 1 to `most`. `of` names what `most` counts."""
     if isinstance(value, bool) or not isinstance(value, Integral) or value < 1:
         raise refusal("{name} must be a whole number, 1 or more, not {x!r}.", name=name, x=value)
     if most is not None and int(value) > most:

@@ -1,4 +1,4 @@
-"""The sums behind PCA, at a cost that follows the shorter side of the data."""
+"""The sums behind PCA. Their cost depends on the smaller of the data's two dimensions."""
 
 import numpy as np
 

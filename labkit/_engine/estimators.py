@@ -1,4 +1,4 @@
-"""What every estimator shares: its input checks, and a `fit` that is whole or not at all."""
+"""What every estimator shares: its input checks, and a `fit` that changes nothing if it fails."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -84,7 +84,7 @@ class Network(Transformer):
 
 
 class SafePipeline(Pipeline):
-    """A pipeline in which a failed `fit` cannot leave new early steps before an old last one."""
+    """A pipeline whose failed `fit` restores every step, so old and new steps are never mixed."""
 
     @safe_fit
     def fit(self, X: ArrayLike, y: Any = None, **params: Any) -> Any:

@@ -101,7 +101,7 @@ def read_catalogues(files: list[Path]) -> gettext.NullTranslations:
 
 @cache
 def _compiled(path: Path) -> bytes:
-    from babel.messages import mofile, pofile  # English does without
+    from babel.messages import mofile, pofile  # not needed for English
 
     catalogue = pofile.read_po(io.StringIO(path.read_text("utf-8-sig")), abort_invalid=True)
     mofile.write_mo(compiled := io.BytesIO(), catalogue)

@@ -9,8 +9,8 @@ from labkit._engine.search.exact import nearest_row, squared_distances
 from labkit._engine.search.lower_bounds import middle_of
 from labkit._engine.threads import blocks_of, map_blocks, one_blas_thread, rows_per_block
 
-LEAST_SHARE = 1e-4  # a difference below this share of its terms has lost too many digits
-FEW_NUMBERS = 2**17  # in the data, and in its table of distances: too few to be worth skipping any
+LEAST_SHARE = 1e-4  # a difference below this share of its terms is spoilt by rounding
+FEW_NUMBERS = 2**17  # up to this size of the data and its distance table, no point is skipped
 
 
 class Points:
@@ -29,8 +29,8 @@ class Points:
     def assign_clusters(self, centers: Array) -> Array:
         """`(n,)`: the index of each point's nearest row of `centers`; in a tie, the lowest.
 
-        A point's two leads say how much farther than its own centre the second nearest is, and all
-        the others. Until the centres' moves use up a lead, it is skipped (after G. Hamerly, 2010).
+        A point's two leads are how much farther than its own centre (1) the second nearest and (2)
+        all others are. It is skipped until the centres' moves use up a lead (G. Hamerly, 2010).
         """
         if max(self.X.size, len(self.X) * len(centers)) <= FEW_NUMBERS:
             with one_blas_thread():
@@ -51,7 +51,7 @@ class Points:
             own, squares, error = self._nearest(some, rows.take(some, axis=0), centers)
             k, each = len(centers), np.arange(len(some))
             nearest, squares[own, each] = np.sqrt(squares[own, each] + error), np.inf
-            # After a tie this is some other centre. The leads are true all the same.
+            # After a tie this may be any centre, but the leads are still valid.
             second = _index_of(squares == squares.min(axis=0)) % k
             self._leads[0, some] = np.sqrt(squares[second, each] - error) - nearest
             squares[second, each] = np.inf
@@ -132,7 +132,7 @@ class Points:
         size = rows_per_block(k + self.X.shape[1], 2**15)
         with one_blas_thread():
             if known is None or 2 * len(moved) > len(clusters):
-                # Begin afresh, so that a new run owes none of its rounding to the last.
+                # Sum from zero, so that rounding errors of the last run do not affect a new one.
                 self._sums, self._counts = np.zeros((k, self.X.shape[1])), np.zeros(k)
                 self._squares = 0.0
                 for block in blocks_of(len(clusters), size):

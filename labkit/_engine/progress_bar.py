@@ -24,7 +24,7 @@ class ProgressBar:
         return self
 
     def update(self, share_done: float | None = None) -> None:
-        """Show how far the job is, from 0 to 1; without a share, only that it goes on."""
+        """Show how far the job is, from 0 to 1. Without a share, show only that it is running."""
         if monotonic() < self._next_drawing or not _in_a_notebook_cell():
             return
         self._next_drawing = monotonic() + REDRAW

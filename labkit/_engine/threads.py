@@ -49,7 +49,7 @@ def _blas_libraries() -> list[Any]:
 def _set_blas_threads(counts: list[int] | None = None) -> None:
     for number, library in enumerate(_blas_libraries()):
         library.set_num_threads(counts[number] if counts else 1)
-        # threadpoolctl 3.8 obeys only the first thread that asked, until that one lets go.
+        # threadpoolctl 3.8 ignores other threads until the first caller gives up control.
         if hasattr(library, "clear_controlling_thread"):
             library.clear_controlling_thread()
 
@@ -62,8 +62,8 @@ def one_blas_thread() -> AbstractContextManager[None]:
 
 @contextmanager
 def _hold(me: int) -> Iterator[None]:
-    """Some libraries have one setting for the process, and some one for each thread. So every
-    thread, on leaving, puts back what the first found, and never what it found itself."""
+    """Some libraries have one setting for the process, and some one for each thread. So on leaving,
+    every thread restores the setting that the first thread found, not the one it found itself."""
     try:
         with _shared.lock:
             if not _shared.holders:
@@ -113,7 +113,7 @@ def map_blocks(
         def take_turns(bar: ProgressBar) -> None:
             try:
                 with _shared.lock:
-                    _set_blas_threads()  # a helper's own, where each thread has a setting
+                    _set_blas_threads()  # some libraries have a separate setting for each thread
                 for number in takewhile(lambda _: not failed, numbers):
                     results[number] = work(blocks[number])
                     bar.update(len(results) / len(blocks))
@@ -123,7 +123,7 @@ def map_blocks(
         with ProgressBar(label) as bar:
             helpers = [_shared.helpers.submit(take_turns, bar) for _ in blocks[1:N_THREADS]]
             take_turns(bar)
-            wait([helper for helper in helpers if not helper.cancel()])  # some never got a turn
+            wait([helper for helper in helpers if not helper.cancel()])  # cancel those not begun
         if failed:
             raise failed[0]
         return [results[number] for number in range(len(blocks))]

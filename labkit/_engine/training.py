@@ -45,8 +45,8 @@ def train(
 ) -> Iterator[tuple[float, float]]:
     """Train `weights`, copying them to `model` and yielding `(share done, error)` now and then.
 
-    Without `labels`, the targets are the samples. The learning rate falls to zero once the share
-    `steady_until` of the steps is done.
+    Without `labels`, the targets are the samples. The learning rate starts to fall to zero once the
+    share `steady_until` of the steps is done.
     """
     top_rate, l2 = as_between(model.learning_rate, "learning_rate", 0), as_strength(model.l2, "l2")
     adams, mean = [Adam(list(layer)) for layer in weights], batches.mean.astype(np.float32)

@@ -1,4 +1,4 @@
-"""The teaching assistant: `check`, `hint`, `use` and `progress`. It knows no lesson.
+"""The exercise checker: `check`, `hint`, `use` and `progress`. It has no code for any one lesson.
 
 A check passes through these files, in this order:
 
@@ -11,8 +11,8 @@ A check passes through these files, in this order:
 | `diagnosis` | says what is wrong |
 | `verdict` | holds the result, which `rendering` shows |
 
-`declaration_checks` vets an instructor's exercise, `source` reads a function's code, and
-`file_backup` undoes what it writes.
+`declaration_checks` checks an instructor's exercise, `source` reads a function's code, and
+`file_backup` undoes a checked function's changes to files.
 """
 
 from labkit.checker.commands import check, hint, progress, use

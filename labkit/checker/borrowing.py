@@ -109,7 +109,7 @@ def _seeded_and_backed_up() -> Iterator[None]:
 watch_files(lambda: threading.current_thread() in _printed)
 _shared_console = _Shared(_console)
 
-# Inside it, the global random numbers start afresh. Afterwards, they and all files are as before.
+# Inside this context, global random numbers are seeded. Afterwards, they and files are restored.
 leaving_no_trace = _Shared(_seeded_and_backed_up)
 
 
@@ -128,7 +128,7 @@ def libraries_restored(replaced: list[str]) -> Iterator[None]:
 
 @contextmanager
 def quiet(thread: threading.Thread, printed: io.StringIO) -> Iterator[None]:
-    """Meanwhile, what `thread` prints goes to `printed`, and it cannot ask for input."""
+    """Within the block, what `thread` prints goes to `printed`, and it cannot ask for input."""
     _printed[thread] = printed
     try:
         with _shared_console:

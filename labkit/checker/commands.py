@@ -93,7 +93,7 @@ def use(function: Function) -> Function:
         result = chosen(*(as_lists(arguments) if verdict.needs_lists else arguments), **named)
         return _as_arrays(result, exercise.expected)
 
-    # By these, a later check judges the student's function, and never takes the model for it.
+    # With these attributes, a later check judges the student's function, and not the model answer.
     vars(call).update(students=function, model_of=None if verdict.passed else exercise.name)
     call.__name__ = exercise.name
     if not verdict.passed:

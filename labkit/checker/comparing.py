@@ -1,4 +1,4 @@
-"""When two results count as the same: lists or arrays, float32 or float64, it is all one."""
+"""When two results count as the same. Lists equal arrays, and float32 equals float64."""
 
 from contextlib import suppress
 from typing import Any

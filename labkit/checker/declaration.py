@@ -23,7 +23,7 @@ def size_of(value: Any) -> int:
 
 
 class NotRecorded(Exception):
-    """A handout's report has recorded results for a model answer, and none is for this call."""
+    """Raised in a handout, when a report's model answer has no recorded result for a call."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Exercise:
     normalize: Function | None = None  # removes harmless differences, such as an axis's sign
     tolerance: float = 2e-5  # as a share of the largest expected value: float32 is enough
     practice: bool = False  # it can be checked, but earns no mark
-    added: bool = False  # newer than its lesson, so it counts only in a notebook that has it
+    added: bool = False  # optional in a notebook: it counts only if the notebook defines it
     coursework: bool = False  # it is assessed, so `use` gives no model answer for it
     must_use: Sequence[str] = ()  # arguments that an answer must use, though no result shows them
     builds_on: Sequence[str] = ()  # lessons, such as "05", whose exercises an answer may call

@@ -95,7 +95,7 @@ def _fault(trial: Trial, helpers: list[Exercise], diagnose: bool) -> Finding | N
 
 
 def _ignored_argument(trial: Trial) -> Finding | None:
-    """The first of `must_use` for which the function accepts an object that is of no use."""
+    """The first of `must_use` that the function ignores: a dummy value there raises no error."""
     given = dict(zip(trial.exercise.parameters, trial.attempts[-1].case, strict=False))
     for name in trial.exercise.must_use:
         if run(trial.function, tuple((given | {name: object()}).values())).error is None:
@@ -109,7 +109,7 @@ def _best_trial(
 ) -> tuple[Trial, dict[str, Function]]:
     """The trial with models for the faulty helpers, and those models.
 
-    A function that suits its own helpers, and passes only with them, is tried as it stands.
+    If the function passes only with the student's own helpers, that trial is returned instead.
     """
     used = names_used(function)
     faulty = [other for other in faulty if other.name in used]
@@ -140,7 +140,7 @@ def _stand_in(exercise: Exercise, lists: bool) -> Function:
 
 
 def _awkward_helper(trial: Trial, helpers: list[Exercise]) -> Finding | None:
-    """Names the right answer among `helpers` whose model, standing in, makes the trial pass."""
+    """Find a helper that is right, but whose replacement by its model makes the trial pass."""
 
     def passes(replaced: list[Exercise]) -> bool:
         models = {other.name: _stand_in(other, lists=False) for other in replaced}
@@ -172,7 +172,7 @@ def _example(trial: Trial, found: Finding) -> Example | None:
         for name in failure.changed:
             label = Sentence("{name} afterwards", name=name)
             results[label] = outcome.arguments[exercise.parameters.index(name)]
-    raised = outcome.error is not None and not outcome.endless  # where a loop stops is chance
+    raised = outcome.error is not None and not outcome.endless  # an endless loop stops anywhere
     facts = facts_of(trial.function, failure) if raised or found.is_open else ""
     inputs = dict(zip(exercise.parameters, failure.case, strict=False))
     return Example(inputs, results, facts, outcome.printed, exercise.images)

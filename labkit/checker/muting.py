@@ -19,7 +19,7 @@ HOLD_DRAWING = ("labkit", "time")  # `labkit.plots` and `time.sleep` are reached
 
 
 class _Nothing:
-    """Takes the place of pyplot, a figure or its axes: anything can be asked of it."""
+    """Takes the place of pyplot, a figure or its axes. Every attribute and call does nothing."""
 
     def __getattr__(self, name: str) -> "_Nothing":
         if name.startswith("__") or name == "students":
@@ -71,7 +71,7 @@ def muted_builtins() -> dict[str, Any]:
     return vars(builtins) | {
         "__import__": _muted_import,
         "display": _Nothing(),
-        "input": lambda *prompt: builtins.input(*prompt),  # which each call replaces anew
+        "input": lambda *prompt: builtins.input(*prompt),  # looked up late: each check replaces it
         "_Muted": _Nothing,
     }
 

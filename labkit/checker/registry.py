@@ -21,7 +21,7 @@ Model = TypeVar("Model", bound=Function)
 class _Entry(NamedTuple):
     exercise: Exercise
     file: Path | None  # None for a notebook's cell
-    run: ModuleSpec | None  # Python makes a new one each time that it runs the file
+    run: ModuleSpec | None  # which run of the file: Python makes a new spec for each
 
 
 _declared: dict[str, _Entry] = {}
@@ -43,7 +43,7 @@ def exercise(*misplaced: object, **details: Any) -> Callable[[Model], Model]:
         path = model.__globals__.get("__file__")
         entry = _Entry(declared, path and Path(path).resolve(), model.__globals__.get("__spec__"))
         if entry.file not in _course_files():
-            _load_course()  # so that a clash of names is reported to whoever can mend it
+            _load_course()  # first, so that a clash of names is reported for the new exercise
         _register(entry)
         return model
 
@@ -78,13 +78,13 @@ def counted_exercises(
 
 
 def coursework_among(names: Iterable[str]) -> set[str]:
-    """The coursework that these exercises belong to. A lesson's, beside them, are only helpers."""
+    """The coursework that these exercises belong to. Lessons' exercises among them are ignored."""
     exercises = all_exercises()
     return {exercises[name].lesson for name in names if exercises[name].coursework}
 
 
 def exercises_before(exercise: Exercise) -> list[Exercise]:
-    """Those that an answer may call. In any other lesson, the same name is a coincidence."""
+    """The earlier exercises that an answer may call: those of its lesson and of `builds_on`."""
     earlier = takewhile(lambda other: other.name != exercise.name, all_exercises().values())
     return [other for other in earlier if other.lesson in (exercise.lesson, *exercise.builds_on)]
 

@@ -1,4 +1,4 @@
-"""Sentences and values as text and as HTML. Whatever a student wrote stays text."""
+"""Sentences and values as text and as HTML. Whatever a student wrote is escaped in HTML."""
 
 import re
 from dataclasses import dataclass

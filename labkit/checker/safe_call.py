@@ -23,8 +23,8 @@ from labkit.checker.declaration import Case, Function
 
 # Only the call's own processor time counts, so that a busy machine makes no answer look endless.
 TIME_LIMIT = 2.0  # seconds for one call
-WAITING_FACTOR = 5  # a call that only waits is given this many times as long
-IDLE_SHARE = 0.02  # a call that computes for less of its time than this only waits
+WAITING_FACTOR = 5  # a call that waits, and does not compute, is given this many times as long
+IDLE_SHARE = 0.02  # a call that computes for less than this share of its time counts as waiting
 TICK = 0.02  # seconds between two looks at a call
 
 _limit: ContextVar[float | None] = ContextVar("limit", default=None)
@@ -78,7 +78,7 @@ def run(function: Function, case: Case, seconds: float | None = None) -> Outcome
 
 @contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
-    """Meanwhile, give each call from this thread `seconds` in place of `TIME_LIMIT`."""
+    """Within the block, give each call from this thread `seconds` in place of `TIME_LIMIT`."""
     token = _limit.set(seconds or _limit.get())
     try:
         yield
@@ -100,11 +100,11 @@ def quoted_line(function: str, number: int | None, code: str | None) -> str:
 
 
 def _overruns(thread: threading.Thread, seconds: float) -> bool:
-    """Wait for `thread` to end, or to use up its time. Importing a library costs it nothing."""
+    """Wait for `thread`. Return True if it uses up its time. Time spent on imports is free."""
     clock = read = used = waited = 0.0
 
     def read_clock(frame: FrameType, *_: object) -> None:
-        # Windows and macOS show a thread's clock only to that thread, so it runs this itself.
+        # Windows and macOS show a thread's clock only to that thread, so this runs inside it.
         nonlocal clock
         clock, frame.f_trace = time.thread_time(), None
 

@@ -1,4 +1,4 @@
-"""A copy of a student's function in other surroundings: model answers for helpers, no drawing."""
+"""A copy of a student's function that uses model answers for helpers, and draws nothing."""
 
 from collections.abc import Callable, Mapping
 from copy import deepcopy
@@ -90,7 +90,7 @@ def _copy_function(
 ) -> FunctionType:
     cells = tuple(CellType() for _ in function.__closure__ or ())
     new = FunctionType(function.__code__, scope, function.__name__, None, cells)
-    copies[id(function)] = new  # before its parts, which may lead back to it
+    copies[id(function)] = new  # stored first, since its parts may refer back to it
     new.__defaults__ = function.__defaults__ and tuple(map(copy, function.__defaults__))
     new.__kwdefaults__, new.__doc__ = function.__kwdefaults__, function.__doc__
     vars(new).update({name: copy(value) for name, value in vars(function).items()})
@@ -107,7 +107,7 @@ def _namespace(function: Function) -> dict[str, Any]:
 
 
 def _wrapped_in(function: Function) -> list[Any]:
-    if hasattr(function, "students"):  # what `use` returned: it needs nothing more
+    if hasattr(function, "students"):  # `use` returned it, so its helpers are already chosen
         return []
     if isinstance(function, partial):
         return [function.func]

@@ -1,7 +1,7 @@
 """Judge a page of rows from 0 to 9: which rows can be labelled by their digits' places?
 
-The recogniser only tells whether a page or a stretch of a row is out of step. One misread digit
-never costs its row, or the data would lose the very digits that are hard to read.
+The recogniser is used only to find a page or a part of a row that is out of step. One misread
+digit never rejects its row, or the data would lose exactly the digits that are hard to read.
 """
 
 from collections.abc import Iterator
@@ -21,11 +21,11 @@ from labkit.recognizer import digit_recognizer
 
 PLACES = np.arange(10)
 MOST_DIGITS = 400
-LEAST_AGREEMENT = 0.5  # of a page's digits are read as their place; a page out of step has 0.1
+LEAST_AGREEMENT = 0.5  # least share of digits read as their place; a page out of step has 0.1
 MOST_MISREAD = 4  # in a row, besides those that the writer has misread in most rows
-# Sizes, against the same writer's digits at the same place:
-TOO_WIDE = 0.45  # heights wider: two digits have run together
-TOO_SHORT = 0.6  # a piece of a digit
+# Limits on a digit's size, compared with the same writer's digits at the same place:
+TOO_WIDE = 0.45  # extra width, in digit heights: two digits have run together
+TOO_SHORT = 0.6  # share of the usual height: it is only a piece of a digit
 SPECK = 0.4
 UNLIKE = 1.8  # times as far from the writer's usual digit as the page's digits usually are
 
@@ -41,7 +41,7 @@ class Row:
 @dataclass
 class Page:
     rows: list[Row]
-    problem: str = ""  # it sets aside every row
+    problem: str = ""  # if there is one, no row is used
 
     @property
     def usable(self) -> list[Row]:
@@ -102,8 +102,8 @@ def _page_problem(rows: list[Row]) -> str:
     mirrored = np.mean(reader().predict(digits[:, ::-1]).reshape(read.shape) == PLACES)
     if mirrored > agreement >= LEAST_AGREEMENT:
         return say("The picture is mirrored. Take it with the back camera.")
-    # The same mistake in every row. Unusual handwriting must not be taken for one, so this asks
-    # for more evidence than a single row does.
+    # Look for the same mistake in every row. Unusual handwriting must not look like such a mistake,
+    # so this test needs more evidence than the test of a single row.
     off = np.abs(_usual(read) - PLACES)
     if agreement < LEAST_AGREEMENT or _has_run(off == 1, 2) or _has_run(off > 0, 3):
         return say("Its rows do not read 0 to 9 from left to right. Is it upside down or mirrored?")
@@ -120,7 +120,7 @@ def _rows_out_of_step(rows: list[Row], sizes: Array) -> list[bool]:
     heights, widths = heights / size, widths / size
     heights = heights / np.median(heights, axis=0)
     misshapen = (widths - np.median(widths, axis=0) > TOO_WIDE) | (heights < TOO_SHORT)
-    # The writer's own usual digits are a second reader, which knows their style.
+    # Also compare each digit with the writer's own usual digits, which allows for their style.
     features = np.array([row.features for row in rows])
     distances = np.linalg.norm(features[:, :, None] - np.median(features, axis=0), axis=3)
     likest, from_usual = distances.argmin(axis=2), distances[:, PLACES, PLACES]
@@ -133,7 +133,7 @@ def _rows_out_of_step(rows: list[Row], sizes: Array) -> list[bool]:
 
 
 def _is_out_of_step(read: Array, misread: Array, misshapen: Array) -> bool:
-    """A mark too many and one too few spoil every place from one to the other: two at least."""
+    """An extra mark and a missing one shift all digits between them, so two or more look wrong."""
     doubtful = misread | misshapen
     telling = (misread & (np.abs(read - PLACES) == 1)) | misshapen
     has_pair = (doubtful[:-1] & doubtful[1:] & (telling[:-1] | telling[1:])).any()

@@ -63,7 +63,7 @@ def _pixels(image: Image.Image) -> Array:
     if max(image.size) < SMALLEST_SIDE:
         raise refusal("The picture is too small. Use one of about 28 pixels a side or more.")
     pixels = np.atleast_3d(np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0))
-    if image.mode == "F":  # deep pictures seldom use their whole range
+    if image.mode == "F":  # 16-bit and 32-bit pictures seldom use their whole range
         return pixels.clip(0) / (pixels.max() if pixels.max() > 0 else 1)
     colours = _without_transparency(pixels / 255) if image.mode == "RGBA" else pixels / 255
     is_grey = np.abs(np.diff(colours)).max(initial=0) < 0.02
@@ -101,7 +101,7 @@ def _decode(file: BinaryIO, side: int) -> Iterator[Image.Image]:
 def _upright_and_small(image: Image.Image, side: int) -> Image.Image:
     if image.width * image.height > MOST_MEGAPIXELS * 10**6:
         raise Image.DecompressionBombError
-    image.draft(None, (side, side))  # JPEG can decode straight to small
+    image.draft(None, (side, side))  # a JPEG can be decoded directly at a smaller size
     with warnings.catch_warnings(action="ignore"):
         ImageOps.exif_transpose(image, in_place=True)
     mode = "RGBA" if image.has_transparency_data else Image.getmodebase(image.mode)

@@ -29,7 +29,7 @@ def refusing_plainly(source: object = None) -> Iterator[None]:
     try:
         yield
     except (ValueError, OSError) as error:
-        if not hasattr(error, "_render_traceback_"):  # else a reader further in has explained it
+        if not hasattr(error, "_render_traceback_"):  # else an inner call has already explained it
             sentence = _explanation(error, source)
             if sentence != str(error):
                 error.add_note(sentence)

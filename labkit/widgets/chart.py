@@ -79,7 +79,7 @@ class Chart:
 
 
 def _ticks(low: float, high: float, whole: bool = False, log: bool = False) -> list[float]:
-    if log and high > 4 * low:  # a shorter stretch would hold too few of these
+    if log and high > 4 * low:  # a narrower range would have too few logarithmic ticks
         ticks = LogLocator(subs=[1, 2, 3, 5], numticks=20).tick_values(low, high)
     else:
         ticks = MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)

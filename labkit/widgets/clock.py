@@ -35,7 +35,7 @@ class Clock(Scripted):
             self._set_alarm()
 
     def hurry(self, steps: Steps) -> None:
-        """End that pause now. Any thread may ask: if Colab drops this, the pause just goes on."""
+        """End the pause of `steps` now, from any thread. If Colab drops this, it ends as usual."""
         with self._lock:
             if steps in self._due:
                 self._due[steps] = monotonic()

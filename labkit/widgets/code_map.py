@@ -79,7 +79,7 @@ class CodeMap(Explorer):
         return (0.5, 0.5) if self.frame.error else self.frame.facts["places"][name]
 
     def _draw_background(self, start: str, end: str, tiled: bool, steps_shown: bool) -> Canvas:
-        """All that stays the same while a ring moves."""
+        """Draw the parts of the picture that stay the same while a ring moves."""
         planes, ends = self._planes, [self._typical[start], self._typical[end]]
         paths = {name: _steps(plane.places[ends]) for name, plane in planes.items()}
         canvas = Canvas(card.HEIGHT)
@@ -133,7 +133,7 @@ class CodeMap(Explorer):
 
 
 def _controls(names: list[str]) -> dict[str, ipywidgets.ValueWidget]:
-    """A demo asks what lies between two digits, so it starts with the answer hidden."""
+    """The controls. In a demo the steps start hidden, because the class must guess them."""
     options = {name: name for name in names}
     start = menu(say("From"), options, names[1 % len(names)])
     end = menu(say("To"), options, names[0])

@@ -148,7 +148,7 @@ def _draw_digit(canvas: Canvas, x: float, y: float, side: float, image: Array) -
 
 
 def _with_margin(image: Array) -> Array:
-    """A box-centred image has ink on its very edge."""
+    """Add a margin, because a box-centred image has ink on its very edge."""
     return np.pad(image, max(1, len(image) // 10))
 
 

@@ -24,7 +24,7 @@ from labkit.widgets.clock import Clock, Steps
 from labkit.widgets.controls import row_of
 
 HEAD_START = 0.035  # seconds for the quick frame to reach the screen, before the cores get busy
-# Seconds between two looks for a new frame, in case `Clock.hurry` is lost. Each look makes
+# Seconds between two checks for a new frame, in case `Clock.hurry` is lost. Each check makes
 # JupyterLab redraw, so frequent ones would slow the work.
 COLLECT_EVERY = 0.3
 
@@ -107,7 +107,7 @@ class Explorer(ipywidgets.VBox):
             self._show_latest()
 
     def _finish(self, frames: Frames, turn: int, collector: Steps) -> None:
-        if turn == self._turn:  # a drag leaves many old jobs behind, which must cost nothing
+        if turn == self._turn:  # a drag queues many outdated jobs, which must not wait
             sleep(HEAD_START)
         while turn == self._turn and self._advance(frames, turn, collector):
             pass

@@ -128,11 +128,11 @@ def _play(explorer: Explorer, button: ipywidgets.Button) -> Steps:
 
 
 def _colors_apart(places: Array) -> list[int]:
-    """A colour for each of the `(k, 2)` centres. If colours must be shared, distant ones share."""
+    """A colour for each of the `(k, 2)` centres. Only distant centres share one, if any must."""
     squared_gaps = np.sum((places[:, None] - places) ** 2, axis=-1)
     closeness = (squared_gaps + 100) ** -2.0  # 100: centres ten pixels apart already touch
     has_color = np.zeros((len(places), len(GROUP_COLORS)))
-    for cluster in np.argsort(-closeness.sum(axis=1)):  # the most crowded chooses first
+    for cluster in np.argsort(-closeness.sum(axis=1)):  # the most crowded centre comes first
         has_color[cluster, np.argmin(closeness[cluster] @ has_color)] = 1
     return [GROUP_COLORS[i] for i in has_color.argmax(axis=1)]
 

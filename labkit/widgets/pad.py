@@ -72,14 +72,14 @@ class Sheet(Scripted, ipywidgets.ValueWidget):
 
 
 class Pad(Explorer):
-    """Answers with `reader` at once, and with `better()` as soon as that has finished learning."""
+    """Reads digits with `reader` at first, and with `better()` once that has finished learning."""
 
     def __init__(
         self, reader: Reader, classes: Any, better: Callable[[], Reader] | None = None
     ) -> None:
         self.sheet, self._reader, self._better = Sheet(), reader, better
-        self._corrections: dict[bytes, Example] = {}  # a drawing has only one: the latest
-        self._rows_in = lru_cache(1)(rows_in)  # so that the slider does not cut the page again
+        self._corrections: dict[bytes, Example] = {}  # only the latest for each drawing
+        self._rows_in = lru_cache(1)(rows_in)  # so that the slider does not search the page again
         self.choice = slider(say("Digit"), 1, 1, 1)
         buttons = [button(str(label), partial(self.correct, label)) for label in classes]
         self._buttons = row_of(ipywidgets.Label(say("No, it is a")), *buttons)

@@ -54,7 +54,7 @@ class Reader:
 
     def read(self, images: Sequence[Array], corrections: Sequence[Example] = ()) -> list[Reading]:
         """Read uint8 `(28, 28)` images. The model answers, unless a correction is nearer to the
-        image than every training image is. A correction is as near as its nearest copy."""
+        image than every training image is. A correction's distance is that of its nearest copy."""
         features, steps = self._transform(self._like_the_data(images))
         nearest = np.zeros((len(images), 0), int)
         if self._n_neighbors:

@@ -38,5 +38,5 @@ class Scripted(ipywidgets.Box):
         raise NotImplementedError
 
     def answer(self, **message: Any) -> None:
-        """The serial number makes each answer a change, which is all that the script notices."""
+        """Send `message` to the script, which notices only changes. So each has a serial number."""
         self._board.value = escape(json.dumps(message | {"serial": next(self._serial)}))

@@ -21,7 +21,7 @@ def collect(source: Path, output: Path, leave_out: Sequence[str] = ()) -> None:
     photos, others = read_photos(source)
     if not photos:
         raise ValueError(f"There is no photograph in {source}. Use JPEG, PNG, HEIC or PDF files.")
-    writers = find_writers(photos)  # first, or a copy would take the place of what is left out
+    writers = find_writers(photos)  # before leaving out, or a copy would replace a left-out page
     for code in codes:
         _leave_out(code, photos)
     parts, files = split(writers)

@@ -25,7 +25,7 @@ class Photo:
     file: str
     page: Page
     number: int = 1  # of the page in its file
-    digest: str = ""  # of its content, so it stays the same when other photographs come or go
+    digest: str = ""  # of its content, so adding or removing other photographs does not change it
     thumbnail: bytes = b""  # JPEG
     writer: int = 0  # 0 until it has one
 

@@ -1,6 +1,6 @@
 """Which photographs show one page, or one student's pages.
 
-In doubt they are joined: one student who is taken for two could be in both files.
+In doubt they are joined, or one student could be in both train.csv and hidden.csv.
 """
 
 import re
@@ -15,7 +15,7 @@ from labkit_tools.grading.students import platform_name, student_of
 
 MOST_PAGES = 4  # a folder or a name with more photographs than this is not one student's
 PAGE_NUMBER = re.compile(r"[\W_]*((?<![^\W_])(page|p|sheet|photo)[\W_]*)?\d+\W*$")
-CAMERA_NAME = re.compile(r"(?i)(img|mvimg|pxl|screenshot)_\d{8}_")  # it looks like one of Canvas's
+CAMERA_NAME = re.compile(r"(?i)(img|mvimg|pxl|screenshot)_\d{8}_")  # like a Canvas file name
 SAME_ROW = 0.15  # per digit; in scikit-learn's digits, a writer's rows are at least 0.19 apart
 
 

@@ -12,8 +12,8 @@ FEWEST_WRITERS = 3  # one to hide, and two to validate by writer
 def split(groups: list[list[Photo]]) -> tuple[dict[str, list[Photo]], dict[str, bytes]]:
     """Number the writers, and hide a third. Return each file's photographs, and its content.
 
-    Chance comes from the photographs' contents, which the class does not have. So names decide
-    nothing, and in a second run with one page more or less, few writers change sides.
+    The random numbers are seeded by the photographs' contents, which the class does not have. Names
+    have no effect, and in a second run with one page more or less, few writers change files.
     """
     used = ([photo for photo in group if photo.page.usable] for group in groups)
     groups = [sorted(group, key=lambda photo: photo.digest) for group in used if group]

@@ -29,7 +29,7 @@ class Output(NamedTuple):
 
 
 def read_outputs(outputs: list[Any]) -> list[Output]:
-    """What a page shows of outputs in Jupyter's format. They may hold anything."""
+    """What a page shows of outputs in Jupyter's format, which may be malformed."""
     shown: list[Output] = []
     for output in outputs:
         add_output(shown, output)
@@ -72,7 +72,7 @@ def _text(lines: str | list[str]) -> str:
 
 
 def _figure(kind: str, encoded: str, metadata: Any) -> Output:
-    from PIL import Image  # here, since every kernel imports this file and has no use for it
+    from PIL import Image  # imported late: every kernel imports this file, but needs no PIL
 
     try:
         content = base64.b64decode(encoded)
@@ -81,6 +81,6 @@ def _figure(kind: str, encoded: str, metadata: Any) -> Output:
         return Output(Sentence("[A figure that cannot be read.]"))
     if len(content) > LARGEST_FIGURE or width * height > MOST_PIXELS:
         return Output(Sentence("[A figure that is too large to show here.]"))
-    with suppress(LookupError, TypeError, ValueError, OverflowError):  # drawn for a fine screen
+    with suppress(LookupError, TypeError, ValueError, OverflowError):  # for a high-DPI figure
         width = min(width, abs(int(metadata[kind]["width"])))
     return Output(address=f"data:{kind};base64,{base64.b64encode(content).decode()}", width=width)

@@ -1,4 +1,4 @@
-"""A notebook's cells, read forgivingly, and which of them came with the course."""
+"""A notebook's cells, read even if damaged, and which of them came with the course."""
 
 import re
 from functools import cache
@@ -12,9 +12,9 @@ class Cell(NamedTuple):
     kind: str
     text: str
     tags: list[str]
-    locked: bool  # it cannot be deleted, like all of the course's cells since release 2
+    locked: bool  # it cannot be deleted, like all of the course's cells
     supplied: bool  # it came with the notebook, and was not added by the student
-    outputs: list[Any]  # as saved, with any pasted pictures. They may hold anything
+    outputs: list[Any]  # as saved, with any pasted pictures. They may be malformed
 
     @property
     def as_code_block(self) -> str:
@@ -22,7 +22,7 @@ class Cell(NamedTuple):
 
     @property
     def is_instructions(self) -> bool:
-        """It says how to write. Some editors let a student type into it."""
+        """Whether it tells the student how to answer. Some editors let a student type into it."""
         return "instructions" in self.tags or HOW_TO_WRITE in self.text
 
     @property

@@ -56,7 +56,7 @@ def _without_a_notebook(others: list[str], notebooks: list[str]) -> list[Submiss
 
 
 def _is_glossary(submission: Submission) -> bool:
-    """It comes along when a student hands in a whole folder. With code in it, it may be work."""
+    """Whether it is the glossary, handed in with a whole folder. One with code may be work."""
     named_so = submission.file.rpartition("/")[2] == "glossary.ipynb"
     return named_so and not (submission.problem or any(submission.cells))
 

@@ -31,8 +31,8 @@ MISSING = Sentence("it has not been written, or its cell has an error")
 class Contest:
     arguments: tuple[Array, Array, Array]  # of `recognize`: all that goes into the sandbox
     labels: Array  # (n,)
-    groups: Array  # (n,) numbers from 0: the digits of one writer and one label share theirs
-    fingerprint: str  # tells whether late work meets the same digits as the class did
+    groups: Array  # (n,) numbers from 0: one for each pair of writer and label
+    fingerprint: str  # shows whether late work is scored on the same digits as the class
 
     def score(self, run: Run, seconds: float) -> Score:
         """Call the function once, as the notebook has left it."""
@@ -43,7 +43,7 @@ class Contest:
         except KernelLost as lost:
             return Score(lost.reason)
         if error := answer.get("error"):
-            kind = error.partition(" ")[0]  # the student's code chose it, so it must be Python's
+            kind = error.partition(" ")[0]  # student's code can forge it: show only Python's names
             is_known = kind.endswith("Error") and hasattr(builtins, kind)
             return Score(
                 Sentence("it raised an error ({kind})", kind=kind if is_known else "?"), error
@@ -102,7 +102,7 @@ def _digits(path: Path) -> tuple[Array, Array]:
 
 
 def _writers(path: Path, n_digits: int) -> Array:
-    """A file from elsewhere may have no such column. Each digit then has a writer of its own."""
+    """Each digit's writer. If the file has no such column, each digit has a writer of its own."""
     try:
         return np.asarray(labkit.read_digits(path, label_column="writer")[1])
     except NoSuchColumn:

@@ -147,7 +147,7 @@ def _stopping_tidily() -> Iterator[None]:
 
 
 def _set_apart_starters(rows: list[Row], marker: Marker) -> Entry | None:
-    """Score the starter, and note each project with its `def` and its predictions."""
+    """Score the starter. Add a note to each project with the same `def` and predictions."""
     handed_out = starter()
     score = _mark_all(marker, [handed_out], "The starter: scored")[0].score
     if not (score and score.interval):

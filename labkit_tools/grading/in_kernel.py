@@ -80,7 +80,7 @@ class Recorder:
         except BaseException as error:  # `exit()` too
             self._write(answer={"error": _described(error)})
         else:
-            # The contest's arguments are large, and nobody asks for them.
+            # The contest's arguments are large and not needed afterwards, so they are not sent.
             after = arguments if name != "recognize" else ()
             self._write(answer={"result": pack_value(result), "arguments": pack_value(after)})
 
@@ -132,7 +132,7 @@ class Recorder:
         return verdict
 
     def _disable(self, function: Function, reason: str) -> None:
-        """Make it raise, or every answer that calls it would crash the kernel in its turn."""
+        """Make `function` raise an error, or every answer that calls it would crash the kernel."""
         self._disabled[function] = reason
         with suppress(AttributeError, ValueError):
             function.__code__ = _raise_at_once.__code__
@@ -175,7 +175,7 @@ def _without_private_models(private: list[str]) -> Callable[[Function], Function
 
 
 def _slow_down_forks() -> None:
-    """So that `while True: os.fork()` cannot outrun the supervisor."""
+    """Limit a forked process, so that the supervisor can stop `while True: os.fork()`."""
     import resource
 
     os.nice(19)

@@ -47,10 +47,10 @@ def set_apart_marked(
         if was_marked(name):
             earlier.append(replace(each, file=name))
         elif name != each.file and each.file not in before.marked and len(submissions) > 1:
-            unknown.append(each)  # an older release did not record what it had marked
+            unknown.append(each)  # no digest was recorded, so a change cannot be detected
         else:
             new.append(replace(each, file=name))
-            if name != each.file:  # so that the row says of which it is another version
+            if name != each.file:  # so that the new row's notes name the earlier version
                 earlier.append(each)
     if earlier_count := len(submissions) - len(new) - len(unknown):
         print(f"Left out, because they are unchanged since they were marked: {earlier_count}")
@@ -64,6 +64,6 @@ def set_apart_marked(
 
 
 def print_safely(text: str) -> None:
-    """A student's text may hold a terminal's commands, or letters that it cannot show."""
+    """Print `text` without terminal commands, and with ? for letters that cannot be shown."""
     encoding = sys.stdout.encoding or "utf-8"
     print("".join(filter(str.isprintable, text)).encode(encoding, "replace").decode(encoding))

@@ -16,7 +16,7 @@ from labkit_tools.grading.submissions import Submission
 Answer = tuple[str, ...]  # the lines of a function's body, without comments, docstring or spacing
 
 ENOUGH = 8  # identical lines, names of variables included
-ENOUGH_OF_SOLUTIONS = 5  # a class has far more pairs that could match each other by chance
+ENOUGH_OF_SOLUTIONS = 5  # lower: pairs of students match by chance far more often
 SHORTEST_CONCLUSION = 100  # characters
 MOST_NAMED = 3
 LIBRARY_IMPORT = re.compile(r"^\s*from (?:labkit|sklearn)(?!\.datasets)[\w.]* import (.*)", re.M)
@@ -62,7 +62,7 @@ def note_likeness(rows: list[Row], earlier: list[Submission]) -> None:
 
 
 def entrant(submission: Submission) -> str:
-    """The same for each version of one student's project."""
+    """A key that is the same for every version of one student's project."""
     file, report = submission.file, submission.report
     if report and report.number and not platform_name(file):
         return " ".join(sorted(_plain(f"{report.name} {report.number}").split()))
@@ -77,7 +77,7 @@ def _ready_made(row: Row) -> list[str]:
     remarks = []
     for name in (name for name in row.exercises if name in row.right):
         words = [name]
-        for word in words:  # the list grows on the way
+        for word in words:  # the loop adds to this list
             body = " ".join(_lines(texts.get(word, ""))[1:]).replace(" . ", ".")
             words += set(re.findall(r"(?<![\w.])(?!labkit\.plots)\w+", body)) - set(words)
         if taken := sorted(libraries.intersection(words)):
@@ -89,9 +89,8 @@ def _personal_parts(submission: Submission) -> dict[tuple[str, ...], str]:
     """What no two reports should share, each with its name in a note."""
     if not (report := submission.report):
         return {}
-    title = next(
-        (part.text for part in report.parts if part.kind == "task"), ""
-    )  # tells 09 from 10
+    # The title distinguishes report 09 from report 10.
+    title = next((part.text for part in report.parts if part.kind == "task"), "")
     first = title.partition("\n")[0]
     parts: dict[tuple[str, ...], str] = {
         (label, _plain(first), " ".join(sorted(_plain(value).split()))): label
@@ -133,7 +132,7 @@ def _shared_answers(
 
 
 def _remarks(shared: dict[str, list[str]], own_files: list[str]) -> list[str]:
-    """From what each other file has in common with a student's, a remark for each such list."""
+    """Turn what each other file shares with a student's into remarks, one per list of parts."""
     alike = defaultdict(list)
     for file, names in shared.items():
         if file not in own_files:
@@ -151,7 +150,7 @@ def _same_lesson(row: Row, other: Submission, answers: dict[str, Answer]) -> boo
 
 
 def _is_enough_to_note(identical: list[str], own: dict[str, Answer], least: int) -> bool:
-    """Many students write the same one-liner without help, so those alone are never enough."""
+    """Whether enough is identical. One-line answers alone never are: many students write them."""
     longer = {name: len(answer) for name, answer in own.items() if len(answer) > 1}
     shared = [longer[name] for name in identical if name in longer]
     if len(shared) > 1 and len(identical) == len(own) > 2:

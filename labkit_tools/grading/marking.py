@@ -46,7 +46,7 @@ class Marker:
             return Marked() if submission.problem else self._mark(submission)
         except CancelledError:
             raise
-        except Exception as error:  # a fault of ours must not cost the whole class's marks
+        except Exception as error:  # a bug in labkit must not stop the marking of the others
             return Marked(notes=[f"not marked, because labkit failed: {error!r}"], failed=True)
 
     def _mark(self, submission: Submission) -> Marked:
@@ -82,12 +82,12 @@ class Marker:
         return Run(self.sandbox, list(map(self._as_run_here, cells)), seconds, settings)
 
     def _as_run_here(self, cell: str) -> str:
-        """Wherever a student keeps the class's data, here it is in the working folder."""
+        """Rewrite the paths of the class's data files, which here are in the working folder."""
         for name in self.sandbox.data_names:
             stem, dot, ending = map(re.escape, name.partition("."))
             path = rf"""(["'])(?:[^"'\n]*[/\\])?{stem}(?: ?\(\d+\))?{dot}{ending}\1"""
             cell = re.sub(path, repr(name).replace("\\", r"\\"), cell)
-        # The project's photograph is handed in apart, so that cell could only fail.
+        # The project's photograph is handed in separately, so the cell that reads it would fail.
         return "" if re.search(r"^photo = .*\n\nif photo is None:", cell) else cell
 
     def _results(self, run: Run, cells: list[str]) -> dict[str, Result]:
@@ -132,7 +132,7 @@ class Marker:
 
 
 def _may_need_later_cells(run: Run) -> bool:
-    """Whether an answer has no `check`, or lacked a name there. Its helper may stand below it."""
+    """Whether an answer has no `check`, or met a NameError there: a helper may be further down."""
     errors = [verdict.example.error for verdict in run.checked.values() if verdict.example]
     never_checked = (run.defined - run.checked.keys()) & marked_exercises().keys()
     return bool(never_checked) or any("NameError" in error for error in errors)

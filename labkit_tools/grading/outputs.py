@@ -86,7 +86,7 @@ class Outputs:
         files = dict(sorted(files.items(), key=lambda item: item[0] != self.sheet))
         pages = [*self.feedback.glob("*.html"), *self.instructors_pages.glob("*.html")]
         stale = [p for p in [*pages, self.moodle] if p.exists() and p not in files and not add]
-        # Release 1.0 put its summary, with everybody's marks, among the pages to send.
+        # An index.html among the pages to send is a class summary with all marks, so remove it.
         if add and (index := self.feedback / "index.html").exists():
             stale.append(index)
             if not self.summary.exists():

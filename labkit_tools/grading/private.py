@@ -23,7 +23,7 @@ from labkit_tools.grading.supervisor import KernelLost
 
 CALL_SECONDS = 5.0  # of processor time: more than `check` allows, since the inputs must travel
 SEED = 1  # of a report's new inputs. `check` takes its cases from 0
-NO_LIMIT = 1e6  # for the checker's own clock, which would see only waiting
+NO_LIMIT = 1e6  # seconds: the checker only waits here, so its own time limit is switched off
 
 _one_at_a_time = Lock()  # a check replaces the whole process's output and random state
 
@@ -71,12 +71,12 @@ def judge_outside(run: Run, exercise: Exercise) -> Verdict:
 
 
 def confirm(run: Run, exercise: Exercise, result: Result) -> None:
-    """A report's `check` has only recorded results, which the student has too. Mend what it misses.
+    """Check a report's answer further, since its `check` has only results that students can read.
 
     Call this last: where the student's helper is wrong, it sends in that helper's model answer.
     """
     name, verdict = exercise.name, result.verdict
-    if verdict.waits_for and not verdict.passed:  # one slip must cost one mark
+    if verdict.waits_for and not verdict.passed:  # a wrong helper must not lose a second mark
         with suppress(KernelLost):
             for helper in exercises_before(exercise):
                 if helper.coursework and helper.name in verdict.waits_for:

@@ -14,7 +14,7 @@ class Entry(NamedTuple):
     file: str
     interval: tuple[float, float, float]  # error, low, high
     errors: list[int]  # in each group of hidden digits
-    entrant: str = ""  # the same for each version from one student. Release 2.0 did not keep it
+    entrant: str = ""  # the same for each version from one student; a saved record may lack it
 
 
 class Place(NamedTuple):
@@ -47,7 +47,7 @@ def _significantly_better(errors: Array) -> Array:
     """`(n, n)` booleans from `(n, groups)` counts of errors: whether row i beats row j, at 5%.
 
     Whoever misreads one of a writer's 1s tends to misread them all, so a group counts as one
-    observation: the sum of the groups' differences is set against the root of their squares' sum.
+    observation: the sum of the groups' differences is compared with the root of their squares' sum.
     With one digit in each group, this is McNemar's test with the continuity correction.
     """
     totals, products = errors.sum(axis=1), errors @ errors.T

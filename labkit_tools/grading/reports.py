@@ -99,7 +99,7 @@ def shortened(text: str, most: int = LONGEST_TEXT) -> str:
 
 def _parts(cells: list[Cell]) -> list[Part]:
     parts: list[Part] = []
-    answer = None  # the one to which added cells belong, until the course's next cell
+    answer = None  # added cells belong to this answer, until the course's next cell
     n_code_cells = 0
     for cell in cells:
         saved = read_outputs(cell.outputs)
@@ -114,7 +114,7 @@ def _parts(cells: list[Cell]) -> list[Part]:
             _add(answer, LABEL.sub("", cell.typed), saved)
         elif cell.kind == "code":
             if answer and not (answer.text or cell.supplied) and _is_prose(cell.text):
-                _add(answer, cell.as_code_block, [])  # a new cell is code unless it is changed
+                _add(answer, cell.as_code_block, [])  # text typed into a code cell by mistake
             elif not only_asks_for_help(cell.text):
                 parts.append(Part("code", cell.text, saved, n_code_cells, cell.supplied))
             answer = None if cell.supplied else answer

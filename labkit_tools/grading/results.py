@@ -15,17 +15,16 @@ class Result:
 
     verdict: Verdict
     notes: list[str] = field(default_factory=list)
-    checked: bool = (
-        False  # the notebook has a `check` for it, which a helper of that name would not
-    )
+    # Whether the notebook calls `check` on it. A helper with the same name has no such call.
+    checked: bool = False
 
 
 @dataclass
 class Score:
     """How a project's `recognize` did on the hidden digits. With a `note`, it is not ranked."""
 
-    note: str = ""  # in our own words, so the student may read it
-    detail: str = ""  # in the words of its code, which has seen the hidden images
+    note: str = ""  # written by labkit, so the student may read it
+    detail: str = ""  # from the student's code, so it could reveal the hidden images
     interval: tuple[float, float, float] | None = None  # error, low, high
     errors: list[int] = field(default_factory=list)  # in each group of hidden digits
     digest: str = ""  # of the predictions

@@ -14,7 +14,7 @@ from labkit_tools.grading.results import Marked
 from labkit_tools.grading.submissions import Submission
 
 PROJECT = "11"  # it has no exercises: its function is scored
-RARE = 10  # a lesson with this many times fewer notebooks than the commonest gets no columns
+RARE = 10  # a lesson gets no columns if the commonest has this many times as many notebooks
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Row:
 
     @property
     def has_total(self) -> bool:
-        """A project has none, nor has a file that could not be read: 0 would pass for a mark."""
+        """False for a project, or a file that could not be marked: a 0 would look like a mark."""
         return bool(self.exercises) and not (self.submission.problem or self.marked.failed)
 
     @property
@@ -120,7 +120,7 @@ def columns_for(rows: list[Row], lessons: list[str]) -> list[str]:
 
 
 def _note_other_editions(rows: list[Row]) -> None:
-    """A notebook says itself which exercises it leaves out, so a student can change that."""
+    """Note rows that leave out other exercises than the class, since students can edit the list."""
     editions: dict[str, Counter[str]] = defaultdict(Counter)
     for row in (marked := [row for row in rows if row.results]):
         editions[" ".join(row.lessons)][", ".join(row.submission.left_out)] += 1

@@ -20,7 +20,7 @@ from labkit_tools.grading.supervisor import INTERFERED, KernelLost, Worker
 # Seconds of processor time.
 START_SECONDS = 60.0
 SECONDS_TO_STOP = 2.0  # after an interruption, before the kernel is given up
-HURRIED_SECONDS = 5.0  # for each statement, once the notebook has had its time
+HURRIED_SECONDS = 5.0  # for each statement, once the notebook has used up its time
 # A notebook's time is this many times a statement's. At twice as much, no further cell is run.
 NOTEBOOK_FACTOR = 5
 MOST_KERNELS = 20

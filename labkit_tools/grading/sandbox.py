@@ -43,9 +43,8 @@ class Sandbox:
     command: list[str]
     data_names: Sequence[str] = ()  # the class's data files, which it has in its working folder
     files_to_copy: Sequence[Path] = ()  # those of them that `command` does not put there
-    folder: "TemporaryDirectory[str] | None" = (
-        None  # which `command` needs, so it must live as long
-    )
+    # `command` needs this folder. Keeping it here stops it from being deleted too early.
+    folder: "TemporaryDirectory[str] | None" = None
     cancelled: Event = field(default_factory=Event)
 
 
@@ -58,9 +57,9 @@ def confined(
 ) -> Sandbox:
     """A worker with no network, which sees libraries, the course's packages, MNIST and `data`.
 
-    Raises OSError if that cannot be had, or would leave `submissions` or a private file in sight.
+    Raises OSError if that is not possible, or if it could read `submissions` or a private file.
     """
-    # The system's comes first, since AppArmor's profile is for that one alone.
+    # Prefer the system's bwrap, since AppArmor's profile applies only to that one.
     places = ["/usr/bin", *os.get_exec_path(), f"{sys.prefix}/bin"]
     bwrap = shutil.which("bwrap", path=os.pathsep.join(places))
     if sys.platform != "linux" or bwrap is None:
@@ -76,9 +75,9 @@ def confined(
     # In a clone, the packages' own parent folder holds my-work and perhaps the submissions.
     for folder in (Path(labkit.__file__).parent, Path(labkit_tools.__file__).parent, DATA):
         seen[Path("/course", folder.name)] = folder
-        compileall.compile_dir(folder, quiet=2)  # or every worker would, unable to save it
+        compileall.compile_dir(folder, quiet=2)  # workers cannot save bytecode, so do it once
     course = Path(labkit.__file__).resolve().parents[1]
-    checks = TemporaryDirectory(prefix="labkit-")  # those that students have
+    checks = TemporaryDirectory(prefix="labkit-")  # holds the students' version of the checks
     for name, content in exercise_files_for_students().items():
         Path(checks.name, name).parent.mkdir(exist_ok=True)
         Path(checks.name, name).write_bytes(content)

@@ -43,7 +43,7 @@ def _is_by(entry: Entry, who: str, file: str) -> bool:
 
 
 def read_setup(path: Path) -> Setup:
-    """A sheet of release 1.0 has no such file, and one of 2.0 may have none."""
+    """The record saved beside a sheet, or an empty one if there is no such file."""
     if not path.exists():
         return Setup()
     try:

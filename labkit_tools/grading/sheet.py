@@ -17,7 +17,7 @@ from labkit_tools.grading.rows import Row
 FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
 LONGEST_CELL = 30_000  # characters, a little under Excel's limit
 LARGEST_SHEET = 50_000_000  # bytes
-ENCODING = "utf-8-sig"  # Excel needs the mark at its start to read accents
+ENCODING = "utf-8-sig"  # Excel needs the byte order mark to read accents
 OWN_HEADINGS = ["file", "total", "out_of", "attempted", "lesson", "notes"]
 REPORT_HEADINGS = ["student_name", "student_number", "answered"]
 CONTEST_HEADINGS = ["error", "error_low", "error_high"]
@@ -53,7 +53,7 @@ class SavedSheet:
 
     @cached_property
     def out_of(self) -> dict[str, int]:
-        """By lesson. A spreadsheet may have made 5 of 05."""
+        """The highest possible total, by lesson. A spreadsheet may have turned 05 into 5."""
         known = (row for row in self.rows if row.get("out_of", "").isdecimal())
         return {row.get("lesson", "").zfill(2): int(row["out_of"][:9]) for row in known}
 

@@ -56,7 +56,7 @@ def short_name(file: str) -> str:
 
 
 def page_name(file: str) -> str:
-    """It depends on `file` alone, so that other submissions never change it or take it."""
+    """The feedback page's name. It depends only on `file`, never on other submissions."""
     *folders, stem = _parts(short_name(file))
     words = [_shortened("-".join(re.findall(r"\w+", part))) for part in [*folders[-2:], stem]]
     version = re.search(r" \((\d+)\)$", file)  # as `--add` numbers a corrected notebook
@@ -76,7 +76,7 @@ def _without_version(name: str) -> str:
 
 @cache
 def _lesson_names() -> set[str]:
-    """And the folders of the translations: no such part of a path names a student."""
+    """The names of the lessons and the languages. Such a part of a path names no student."""
     return {*LANGUAGES, *(path.stem for path in SOURCES.glob("*.md"))}
 
 

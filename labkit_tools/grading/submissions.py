@@ -46,7 +46,7 @@ class Submission:
 
 
 def read_submission(file: str, content: bytes) -> Submission:
-    """It asks less than nbformat does, so that damaged outputs or metadata cost no marks."""
+    """Read a notebook less strictly than nbformat, so damaged outputs or metadata lose no marks."""
     if not content.strip():
         return Submission(file, problem="the file is empty")
     try:
@@ -65,7 +65,7 @@ def read_submission(file: str, content: bytes) -> Submission:
         return Submission(file, code, report=report, digest=digest)
     conclusion = _conclusion(cells)
     added = [n for n, cell in enumerate(cells) if cell.kind != "code" and not cell.supplied]
-    # In a notebook with no locked cell, an older edition's text would pass for the student's.
+    # With no locked cell, the course's own text could be mistaken for the student's comments.
     comments = set(added) - conclusion if any(cell.locked for cell in cells) else set()
     return Submission(file, code, _text(cells, conclusion), _text(cells, comments), digest=digest)
 

@@ -23,7 +23,7 @@ MOST_MEMORY = 2 * 2**30  # bytes, for the kernel and all that it starts
 WORKERS_MEMORY = 2**27  # bytes more, for the worker itself
 MOST_PROCESSES = 20
 LONGEST_MESSAGE = 2**23  # bytes
-WAITING_FACTOR = 4  # processor time is what counts, but mere waiting must end too
+WAITING_FACTOR = 4  # idle time counts this many times less than processor time
 LOOK_EVERY = 0.2  # seconds; measuring the processes costs milliseconds
 
 CRASHED = Sentence("it crashed Python")
@@ -40,8 +40,8 @@ class KernelLost(Exception):
 class Worker:
     """A running worker.py.
 
-    `spent` is its processor time, plus a share of the time in which it did nothing. The clock
-    on the wall is not used, so waiting for its turn on a busy machine costs a worker nothing.
+    `spent` is its processor time, plus a share of the time in which it did nothing. So time
+    spent waiting on a busy machine counts too, but divided by `WAITING_FACTOR`.
     """
 
     def __init__(self, sandbox: Sandbox) -> None:

@@ -115,7 +115,7 @@ def _tell(message: dict[str, Any]) -> None:
 
 
 def _set_limits() -> None:
-    """Limits that Linux holds to, even between two looks of the supervisor or without it."""
+    """Set limits that Linux enforces, even between the supervisor's checks or without them."""
     if sys.platform == "linux":
         import resource
 

@@ -41,7 +41,7 @@ def topics(selection: Selection, random: np.random.Generator) -> Iterator[Topic]
             doc = translate(exercise.source.split('"""')[1])
             for kind, make in [("hand", by_hand), ("slip", find_the_slip)]:
                 made = [] if exercise.many_answers else list(make(exercise, doc, random))
-                if len({each.ask for each in made}) >= 4:  # with fewer, neighbours would share one
+                if len({each.ask for each in made}) >= 4:  # or nearby students would get the same
                     yield Topic(title, kind, exercise.name, hardest_to_guess(made, tallies[kind]))
 
 

@@ -39,7 +39,7 @@ def by_hand(exercise: Exercise, doc: str, random: np.random.Generator) -> Iterat
 
 
 def _looks_possible(result: Any, possible: np.ndarray) -> bool:
-    """A share of 75, or an index of 0.5, would be ruled out with no work."""
+    """Whether a wrong result is plausible. A share of 75 or an index of 0.5 is clearly wrong."""
     numbers = _flat(result)
     in_range = is_neat(numbers) and np.all(
         (possible.min() <= numbers) & (numbers <= possible.max())

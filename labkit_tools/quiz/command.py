@@ -35,6 +35,6 @@ def quiz(selection: Selection, output: Path, seed: int | None, versions: int) ->
 
 
 def _paper(chosen: list[Topic], turn: int, random: np.random.Generator) -> list[tuple]:
-    """Shuffled questions, each with the order of its choices. The next turn has other variants."""
+    """Shuffled questions, each with the order of its choices. `turn` selects the variants."""
     asked = [t.variants[(turn + number) % len(t.variants)] for number, t in enumerate(chosen)]
     return [(asked[n], random.permutation(4).tolist()) for n in random.permutation(len(asked))]

@@ -18,7 +18,7 @@ class Question(NamedTuple):
 
 
 def hardest_to_guess(candidates: list[Question], tally: np.ndarray) -> list[Question]:
-    """Variants that keep even the `tally` of the right choice's `_places`, which they update."""
+    """Choose variants that spread the right choice evenly over `_places`. Update `tally`."""
     left, chosen = [(each, _places(each) - 1 / 4) for each in candidates], list[Question]()
     while left and len(chosen) < VARIANTS:
         best, places = min(left, key=lambda pair: np.sum((tally + pair[1]) ** 2))

@@ -18,7 +18,7 @@ from labkit_tools.quiz.question import Question
 
 
 def find_the_slip(exercise: Exercise, doc: str, random: np.random.Generator) -> Iterator[Question]:
-    """Each of four explanations takes its turn as the true one, so their words give no clue."""
+    """Each of four explanations is the true one in some question, so wording gives no clue."""
     names = tomllib.loads((SOURCES / "quiz_slips.toml").read_text("utf-8")).get(exercise.name, [])
     slips = [each for each in exercise.mistakes if each.edit and each.name in names]
     results = {id(m): [result_of(varied(exercise, m), c) for c in exercise.cases] for m in slips}

@@ -1,4 +1,4 @@
-"""The plain distance formula, which has the last word in every search."""
+"""The plain distance formula, which decides the final result of every search."""
 
 import numpy as np
 

@@ -5,7 +5,7 @@ Since |q − x|² = |q|² + |x|² − 2 q·x, a query written [−2q, |q|², 1] 
 
 - The product is rounded, by at most a small share of |q|² + |x|². That share is taken off.
 - A row may be shortened to its leading principal coordinates (lesson 03) plus one number, the
-  length of what was left out. Shortening can bring two rows closer, but never part them.
+  length of what was left out. Shortening can bring two rows closer, but never farther apart.
 """
 
 from math import frexp
@@ -15,7 +15,7 @@ import numpy as np
 from labkit._engine import Array
 
 SAMPLE_SIZE = 1024  # rows that show the middle and the main axes of the data; more if it is wide
-FREE_AXES = 40  # with fewer, writing the product down takes longer than working it out
+FREE_AXES = 40  # always kept: with fewer, storing the product takes longer than computing it
 MOST_KEPT = 0.65  # of the axes; a longer row gains too little from being shortened
 KEPT_VARIANCE = 0.94  # less leaves too many points to measure; more makes the product slow
 

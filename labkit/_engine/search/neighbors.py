@@ -101,7 +101,7 @@ class _Index:
         # With this many groups, two of the k nearest are seldom in the same one.
         length = min(n_strips, max(-(-8 * k // STRIP), round((n_strips / 20) ** 0.5), 1))
         shape = -(-n_strips // length), length, block_size, STRIP
-        scratch = local()  # reused, because fresh memory is slow to touch
+        scratch = local()  # reused, because the first write to new memory is slow
         gave_up: list[bool] = []
 
         def answer_block(block: slice) -> Array:
@@ -160,7 +160,7 @@ class _Index:
 
 
 def _first_copies(points: Array, k: int) -> Array:
-    """The indices of all rows but the repeats beyond the k-th, which lose every tie."""
+    """The indices of all rows, except copies of a row after its k-th: those are never chosen."""
     as_bytes = points.view(np.dtype((np.void, points.itemsize * points.shape[1]))).ravel()
     order = np.argsort(as_bytes, kind="stable")
     surplus = np.zeros(len(points), bool)

@@ -1,4 +1,4 @@
-"""Choosing what to say about a function that fails. All of it was seen, and none is guessed.
+"""Choosing what to say about a function that fails. It reports only what was observed.
 
 | module | what it tells the student |
 |---|---|
@@ -24,8 +24,8 @@ STEPS: list[Function] = [
     behavior.changed_signature,
     behavior.side_effect,
     # These explain every failure.
-    partial(repairs.one_edit, kinds=OF_PYTHON),  # no mistake in the subject would explain these
-    partial(repairs.several_edits, kinds={"result-dropped"}),  # or the steps would seem unwritten
+    partial(repairs.one_edit, kinds=OF_PYTHON),  # Python slips, which no declared mistake explains
+    partial(repairs.several_edits, kinds={"result-dropped"}),  # or they look like missing steps
     declared.one_mistake,
     behavior.only_uint8,
     partial(repairs.one_edit, kinds=TITLES.keys() - OF_PYTHON),

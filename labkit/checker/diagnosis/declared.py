@@ -31,14 +31,14 @@ def one_mistake(trial: Trial) -> Finding | None:
 
 
 def two_mistakes(trial: Trial) -> Finding | None:
-    # A handout holds the results of a report's single mistakes only, and must say the same.
+    # A handout records a report's single mistakes only, and the full course must give its advice.
     if trial.exercise.coursework or not beyond_chance(a.outcome.value for a in trial.failures):
         return None
     return _match(trial, trial.attempts, 2)
 
 
 def mistake_on_plain_cases(trial: Trial) -> Finding | None:
-    """A mistake that gives the student's result wherever there is one, rare kinds apart."""
+    """A mistake that gives the student's result on every plain case that has a result."""
     plain = answered(plain_attempts(trial))
     if not beyond_chance(attempt.outcome.value for attempt in plain if not attempt.right):
         return None
@@ -63,7 +63,7 @@ def failing_kind(trial: Trial) -> Finding | None:
     ]
     kinds = [(mistake, kind) for mistake, kind in kinds if kind.any() and not kind.all()]
     for mistake, kind in sorted(kinds, key=lambda pair: -fails[pair[1]].mean()):
-        enough = 0.5 if kind.mean() < 0.75 else 1  # a large kind takes in failures by chance
+        enough = 0.5 if kind.mean() < 0.75 else 1  # a large kind includes failures by chance
         if fails[kind].mean() >= enough and not fails[~kind].any():
             return Finding(mistake, trial.failures[0], is_open=True)
     return None
@@ -74,7 +74,7 @@ def _match(trial: Trial, attempts: list[Attempt], count: int) -> Finding | None:
     exercise, results = trial.exercise, [a.outcome.value for a in answered(trial.attempts)]
     wrong = [attempt for attempt in answered(attempts) if not attempt.right]
     if not wrong or (results[1:] and all(same(exercise, r, results[0]) for r in results)):
-        return None  # too many different mistakes give 0 every time
+        return None  # a constant result, such as 0, would match too many different mistakes
     shown = min(wrong, key=lambda a: not np.isfinite(numbers_in(a.outcome.value)).all())
     for mistakes in combinations(reproducible(exercise), count):
         if all(map(partial(_agrees, trial, varied(exercise, *mistakes)), [shown, *attempts])):

@@ -1,4 +1,4 @@
-"""The small edits that undo common slips in code. Most are nonsense: only running them tells."""
+"""Small edits that may undo a common slip in code. Most are wrong, so each must be tested."""
 
 import ast
 import re
@@ -21,7 +21,7 @@ TITLES = {
     "misplaced-line": Sentence("A line is on the wrong side of a loop."),
     "best-never-updated": Sentence("The best value so far is never updated."),
     "wrong-loop": Sentence("A loop runs over the wrong thing."),
-    # Before the others, which could pass merely by keeping a line from running.
+    # Tried before the kinds below, which could pass merely by keeping a line from running.
     "extra-line": Sentence("Your function is right without one of its lines."),
     "brackets": Sentence("The brackets are in the wrong place."),
     "wrong-axis": Sentence("An `axis` is wrong or missing."),
@@ -40,9 +40,9 @@ TITLES = {
     "needs-item": Sentence("A whole sequence is used where a part of it is needed."),
     "missing-step": Sentence("A step is missing."),
 }
-OF_PYTHON = set(list(TITLES)[: list(TITLES).index("extra-line")])  # not slips in the subject
+OF_PYTHON = set(list(TITLES)[: list(TITLES).index("extra-line")])  # Python slips, not maths slips
 
-# Any one of a group may have been written for another.
+# A student may have written any member of a group in place of another. Commas separate groups.
 _OPERATORS = "Add Sub,Mult MatMult Div Pow,Div FloorDiv,BitXor Pow,And Or,Lt LtE Gt GtE,Eq NotEq"
 _FUNCTIONS = "min max,argmin argmax,min argmin,max argmax,sort argsort,sum mean,any all,zeros ones"
 _FUNCTIONS += ",floor ceil round,int round,min minimum,max maximum,log log2 log10,append extend"

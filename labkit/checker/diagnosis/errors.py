@@ -29,7 +29,7 @@ def plainest_error(trial: Trial) -> Finding | None:
 
 
 def _wrong_call(trial: Trial, lines: list[Line]) -> Rule | None:
-    """An error inside an earlier exercise. That one passes, or its model would have run."""
+    """An error inside an earlier exercise. That function is right, or its model would have run."""
     earlier = {each.name for each in exercises_before(trial.exercise)} - set(lines[0].variables)
     if not lines[1:] or lines[1].function not in earlier:
         return None

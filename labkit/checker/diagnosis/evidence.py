@@ -45,9 +45,9 @@ def numbers_in(value: Any) -> Any:
 
 
 def beyond_chance(values: Iterable[Any]) -> bool:
-    """Whether two functions that agree on these results do so for a reason.
+    """Whether two functions that agree on these results are unlikely to agree by chance.
 
-    They may well both return 0, or 7. So it takes three such results, or one unusual one.
+    Both may well return 0, or 7. So this needs three non-zero results, or one unusual result.
     """
     count = 0
     for numbers in map(numbers_in, values):

@@ -21,9 +21,9 @@ from labkit.checker.safe_call import quoted_line, run
 from labkit.checker.source import tree_of_file
 from labkit.checker.trial import Attempt
 
-LONGEST_VALUE = 60  # characters: a longer value is told by its shape or its length
-_CONSTANT = r"[\W\d]*|True|False|None|np\.\w+"  # such code needs no words
-_NUMPYS_ADVICE = " Use a.any() or a.all()"  # it ends the error, but seldom gives the right result
+LONGEST_VALUE = 60  # characters: a longer value is described by its shape or its length
+_CONSTANT = r"[\W\d]*|True|False|None|np\.\w+"  # a constant's value needs no description
+_NUMPYS_ADVICE = " Use a.any() or a.all()"  # removed: it stops the error, but is seldom right
 
 
 @dataclass

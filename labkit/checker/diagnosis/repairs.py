@@ -24,8 +24,8 @@ from labkit.checker.trial import Trial
 MOST_WORK = 100_000  # syntax nodes compiled in one search: a count, so that it is repeatable
 MOST_EDITS, PATHS_KEPT = 3, 3  # in the search for several edits
 
-# Code with these names is never edited. An edit could do harm with the first ones; given NaN, the
-# last ones print past Python or never end.
+# Code with these names is never edited. With the first set, an edit could do harm. Given NaN, the
+# functions of the second set may never end, or print messages that Python cannot capture.
 _NEVER_EDITED = {"os", "shutil", "subprocess", "Path", "open", "exec", "eval", "get_ipython"}
 _NEVER_EDITED |= {"polyfit", "lstsq", "svd", "pinv"}
 
@@ -117,5 +117,5 @@ def _editable(trial: Trial) -> _Code | None:
     if _NEVER_EDITED & {*names_used(function), *(getattr(n, "attr", "") for n in ast.walk(tree))}:
         return None
     code = _Code(trial, tree)
-    # If it passes, the fault is in a decorator, or comes and goes: an edit would prove nothing.
+    # If the unedited code passes, the fault is in a decorator or is random: edits prove nothing.
     return None if code.passes(code.cell) else code

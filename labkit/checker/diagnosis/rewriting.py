@@ -1,4 +1,4 @@
-"""Making a function from edited code, which may loop for ever or take a pixel's value for a size.
+"""Making a function from edited code, which may loop for ever or use a pixel's value as a size.
 
 No time limit can stop one call that fills the memory, so such a call is refused before it starts.
 The limits are counts and not a clock, so that the same answer always gets the same message.
@@ -17,7 +17,7 @@ from labkit.checker.source import name_called
 _MAKERS = "zeros ones empty full indices range arange linspace bincount permutation eye identity"
 _MAKERS += " repeat tile kron outer pad"
 _LARGEST_SIZE, _MOST_ENTRIES = 1000, 100_000
-_WHILE_COST = 100  # in turns of a `for` loop, which seldom fails to end
+_WHILE_COST = 100  # a `while` turn counts as this many `for` turns: `for` loops usually end
 
 
 def code_of(source: str) -> CodeType:
@@ -78,7 +78,7 @@ def _refuse_large(value: Any) -> Any:
 
 
 def _is_huge(value: Any, depth: int = 0) -> bool:
-    if type(value) in (list, tuple) and value:  # NumPy never ends reading a list that holds itself
+    if type(value) in (list, tuple) and value:  # NumPy hangs on a list that holds itself
         return len(value) > _MOST_ENTRIES or depth > 9 or _is_huge(value[-1], depth + 1)
     if type(value) is int:
         return value.bit_length() > 1000

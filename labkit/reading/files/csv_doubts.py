@@ -1,4 +1,4 @@
-"""Refuse a table that can be read as images, but whose values say that it is something else."""
+"""Refuse a table that can be read as images, but whose values suggest that it is something else."""
 
 import re
 
@@ -46,7 +46,7 @@ def _could_be_labels(column: Array) -> bool:
 
 
 def _could_be_ids(labels: Array) -> bool:
-    """Classes repeat and ids do not. In ten rows or fewer, only their look can tell."""
+    """Classes repeat and ids do not. With ten rows or fewer, judge by the form of the values."""
     if (n := len(labels)) > 10:
         return len(np.unique(labels)) > 0.9 * n
     if labels.dtype.kind != "i":

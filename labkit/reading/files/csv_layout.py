@@ -26,7 +26,7 @@ class Layout:
     has_header: bool
     label: int | None
     label_is_named: bool  # by the caller, or by a name such as "label"
-    label_is_assumed: bool  # nothing but custom says that the labels come first
+    label_is_assumed: bool  # the first column is taken as the labels only by convention
     pixels: list[int]  # their columns, in the order of the image
 
 
@@ -70,7 +70,7 @@ def find_layout(top: list[Line], label_column: int | str | None) -> Layout:
 
 def as_number(cell: str) -> float:
     """The value of a cell such as 12, 12.0 or 12,0; NaN if it is not a number."""
-    try:  # Python alone would take 1_0 for 10
+    try:  # without the replacement, `float` would read 1_0 as 10
         return float(cell.replace(",", ".").replace("_", "?"))
     except ValueError:
         return float("nan")

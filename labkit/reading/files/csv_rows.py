@@ -69,7 +69,7 @@ def _label_cell(line: Line, layout: Layout) -> str:
             first=layout.width_line,
             usual=layout.width,
         )
-    if layout.label == width - 1:  # spares splitting the whole line
+    if layout.label == width - 1:  # avoids splitting the whole line
         return text.rpartition(layout.delimiter)[2].strip()
     column = layout.label
     return "" if column is None else text.split(layout.delimiter, column + 1)[column].strip()
@@ -79,7 +79,7 @@ def _parse_pixels(block: list[Line], layout: Layout) -> Array:
     """The uint8 `(len(block), side²)` pixels of these lines."""
     mark, columns = layout.delimiter, layout.pixels
     rows = [text if mark == "," else text.replace(",", ".") for _, text in block]
-    for dtype in np.uint8, np.float64:  # the first is quicker, but takes no 12.0
+    for dtype in np.uint8, np.float64:  # the first is quicker, but cannot read 12.0
         # Before version 2.3, NumPy only warns when it turns 0.5 into the integer 0.
         with suppress(ValueError), warnings.catch_warnings(action="error"):
             values = np.loadtxt(rows, dtype, comments=None, delimiter=mark, usecols=columns)

@@ -71,7 +71,7 @@ def read_digits(
 
 @contextmanager
 def _opened(path: str | PathLike[str]) -> Iterator[Any]:
-    """Open a file, unpacked if it is gzipped, and put its name on every complaint about it."""
+    """Open a file, unpacked if it is gzipped, and add its name to every ValueError about it."""
     if not isinstance(path, str | PathLike):
         raise refusal('Pass the name of a file, like "digits.csv".')
     try:

@@ -69,7 +69,7 @@ def _numbers(stream: BinaryIO, dtype: np.dtype, shape: tuple[int, ...]) -> Array
 
 
 def _exactly(stream: BinaryIO, size: int) -> bytearray:
-    # In pieces, so that memory follows what the file holds and not what it promises.
+    # Read in pieces, so that a wrong size in the header cannot reserve too much memory.
     content = bytearray()
     while len(content) < size:
         piece = stream.read(min(size - len(content), 2**20))

@@ -39,7 +39,7 @@ def _may_be_digit(mark: Mark, style: Style) -> bool:
         return False
     if not 0.5 < mark.height / style.size < 1.5 and mark.strength < 0.5 * style.strength:
         return False
-    # The rim of an object or of the page has another colour on each side. So has a digit at the
+    # The rim of an object or of the page has a different colour on each side. So has a digit at the
     # edge of a shadow, but its strokes are still darker than both.
     darkest, lightest = np.percentile(mark.view.light[mark.box], [5, 95])
     return _is_sharp(mark, style) or darkest > 0.75 * lightest

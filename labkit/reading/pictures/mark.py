@@ -81,7 +81,7 @@ class Mark:
 
     @cached_property
     def contrast(self) -> float:
-        """How much darker it is than the paper on *every* side, as the edge of a shadow is not."""
+        """How much darker it is than the paper on *every* side. A shadow's edge scores low."""
         reach = 1 + min(self.pen // 3, self.size // 20)
         around, shape = self._with_margin(reach)
         beside = spread(shape, reach) & ~spread(shape, reach - 1)
@@ -118,9 +118,9 @@ class Mark:
         if self.size < min(12, side / 5) or self.width > 5 * self.height:
             return 0
         length = self.shape.sum() / self.pen  # of its strokes, laid end to end
-        is_grid = length > 6 * self.size  # an 8 is only 3 times its size long
+        is_grid = length > 6 * self.size  # an 8's strokes are only 3 times its size
         is_blot = length < 1.6 * self.pen or (self.pen > 0.4 * self.size and self.solidity > 0.9)
-        may_be_bold = side / 3 < self.size < TINY_PICTURE  # there, a bold digit is a blot too
+        may_be_bold = side / 3 < self.size < TINY_PICTURE  # a small bold digit looks like a blot
         if is_grid or (is_blot and not may_be_bold) or not (self.stands_alone and self.is_stroke):
             return 0
         if self.is_sheet_of_paper or (self.share_at_edge > 0.25 and self.solidity > 0.9):

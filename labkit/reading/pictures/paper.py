@@ -31,7 +31,7 @@ class Page:
         brightness = picture.mean(axis=0)
         brightest = max(float(brightness.max()), 0.25)
         self.is_dim = brightness < 0.6 * brightest
-        # A shadow dims dark ink and paper alike. The lower limit spares a dark table's grain.
+        # A shadow dims dark ink and paper alike. The lower limit keeps a dark table's grain faint.
         self._light_range = (brightest / 2 if ink_is_dark else brightest, brightest)
         light, thin_ink = self._light_and_ink(max(picture.shape) / 25)
         self.grain = np.percentile(thin_ink[::3, ::3], 30)
@@ -66,7 +66,7 @@ def _without(lines: Array, ink: Array) -> Array:
     """Take `(height, width)` lines out of the ink, and keep the strokes that cross them."""
     if not lines.any():
         return ink.clip(0)
-    # Where a stroke crosses a line, it darkens the light that the line has left.
+    # Where a stroke crosses a line, measure it against the light that the line lets through.
     rest = (ink - lines).clip(0) / (1 - lines).clip(0.4)
     rest[(lines > DARK_LINE) & (rest < 0.3)] = 0  # a dark line's own flaws look like faint strokes
     reach = 4 + max(ink.shape) // 400

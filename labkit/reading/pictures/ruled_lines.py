@@ -1,4 +1,4 @@
-"""Find lines that are no writing: the ruling of the paper, and all that is too long for a digit."""
+"""Find lines that are not writing: the paper's ruling, and all that is too long for a digit."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -30,7 +30,7 @@ def ruled_lines(ink: Array, on_page: Array) -> Array:
 
 
 def _is_a_cell(lines: Array, n_lines: int, ink: Array) -> bool:
-    """Whether the lines keep to the sides, round something that is no part of them."""
+    """Whether the lines stay near the sides, and surround a separate mark or an empty cell."""
     height, width = ink.shape
     middle = np.s_[height // 3 : height - height // 3, width // 3 : width - width // 3]
     if lines[middle].any():
@@ -45,7 +45,7 @@ def _is_a_cell(lines: Array, n_lines: int, ink: Array) -> bool:
         return False
     if n_lines >= 2 and not lines[ndimage.binary_dilation(piece, iterations=2)].any():
         return True
-    # It touches a line. So do the other strokes of a cropped digit, but they reach its edges.
+    # The piece touches a line. A cropped digit's strokes do too, but they reach the edges.
     is_clear = min(columns.min(), width - 1 - columns.max()) > 0.1 * width
     return bool(is_clear and min(rows.min(), height - 1 - rows.max()) > 0.04 * height)
 

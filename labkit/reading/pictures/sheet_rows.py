@@ -15,7 +15,7 @@ class TurnedPage(ValueError):
 
 
 def refuse_if_turned(marks: list[Mark]) -> None:
-    """Upright digits are tall, and the nearest to each is beside it, or else above or below it."""
+    """Raise TurnedPage unless the digits are tall, and their neighbours lie in rows or columns."""
     if len(marks) < 4:
         return
     down, across = np.array([mark.pixels.var(axis=1) for mark in marks]).T

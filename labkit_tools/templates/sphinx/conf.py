@@ -31,7 +31,7 @@ html_math_renderer = "mathml"
 html_static_path = ["static", f"{get_data_path()}/fonts/ttf/DejaVuSerif.ttf"]
 html_css_files = ["course.css"]
 html_copy_source = html_show_copyright = html_show_sphinx = False
-html_use_index = False  # its entries are there to rank the search; the glossary is the index
+html_use_index = False  # its entries only rank the search results; the glossary is the index
 
 OTHER_SPELLINGS = [("–", "-"), ("-", " "), ("-", ""), ("isation", "ization"), ("bour", "bor")]
 
