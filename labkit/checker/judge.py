@@ -71,12 +71,9 @@ def _examine(exercise: Exercise, function: Function, diagnose: bool) -> Verdict:
             "arrays it raises {error}."
         )
         advice += " " + say(text, error=error)
-    for other in waits_for:
-        advice += " " + say(
-            "It calls `{name}`, which is not right yet, so the check used the model answer there. "
-            "Run `check({name})` to mend that function.",
-            name=other,
-        )
+    if names := ", ".join(f"`{other}`" for other in waits_for):
+        text = Sentence("The model answer was used for {names}, because yours is not right yet.")
+        advice += " " + say(text, names=names)
     return replace(verdict, advice=advice, waits_for=waits_for, stand_ins=stand_ins)
 
 

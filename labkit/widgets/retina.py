@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from labkit._engine import Array
 from labkit._engine.language import Sentence, say
 from labkit.checker.safe_call import run, students_line
+from labkit.checker.source import is_stub
 from labkit.retina import ink_squares, retina_code
 from labkit.widgets.canvas import BLUE, GREY, INK, ORANGE, PAPER, Canvas
 from labkit.widgets.controls import checkbox, in_a_demo, reveal, slider
@@ -94,6 +95,8 @@ def _centre_while_ticked(own: ipywidgets.Checkbox, center: ipywidgets.Checkbox) 
 
 def _own_code(function: Callable[..., Any], image: Array, rows: int, cols: int) -> Array:
     """`(rows * cols,)`: what the student's function returns, if it can be drawn."""
+    if is_stub(function):
+        raise ValueError(say("Write `retina_vector` first. Then run its cell, and this one again."))
     outcome, count = run(function, (image, rows, cols)), rows * cols
     advice = say("check(retina_vector) will say more.")
     if outcome.endless:

@@ -68,7 +68,7 @@ def summary_page(
     """`others` are the files that are not notebooks."""
     return render(
         "summary.html.j2",
-        title=f"Class summary: {len(rows)} notebook{'s' * (len(rows) != 1)}",
+        title=f"Class summary: {len(rows)} submission{'s' * (len(rows) != 1)}",
         rows=rows,
         columns=columns,
         others=others,

@@ -64,7 +64,7 @@ class Row:
         notes = [self.problem] if self.problem else []
         if self.results and (unseen := set(self.exercises) - set(columns)):
             lessons = ", ".join(lessons_of(unseen))
-            notes.append(f"the total counts exercises that have no column here (lesson {lessons})")
+            notes.append(f"it is of lesson {lessons}, whose exercises have no column in this sheet")
         notes += [*self._coursework_notes(), *self.remarks, *self.marked.notes]
         return notes + [f"{', '.join(names)}: {text}" for text, names in concerned.items()]
 

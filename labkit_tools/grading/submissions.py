@@ -23,6 +23,7 @@ class Submission:
     file: str  # its path under the marked folder, through any zip file: "ada.zip/05.ipynb"
     cells: list[str] = field(default_factory=list)  # the text of the code cells, in order
     conclusion: str = ""  # Markdown
+    asks_for_conclusion: bool = False  # an exam may have no such cell
     comments: str = ""  # the other text cells that the student added to a lesson
     problem: str = ""  # such as "the file is empty"
     report: Report | None = None  # if it is coursework
@@ -67,7 +68,8 @@ def read_submission(file: str, content: bytes) -> Submission:
     added = [n for n, cell in enumerate(cells) if cell.kind != "code" and not cell.supplied]
     # With no locked cell, the course's own text could be mistaken for the student's comments.
     comments = set(added) - conclusion if any(cell.locked for cell in cells) else set()
-    return Submission(file, code, _text(cells, conclusion), _text(cells, comments), digest=digest)
+    written, other_text = _text(cells, conclusion), _text(cells, comments)
+    return Submission(file, code, written, bool(conclusion), other_text, digest=digest)
 
 
 def _conclusion(cells: list[Cell]) -> set[int]:

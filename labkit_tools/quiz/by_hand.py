@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from labkit._engine.language import say
+from labkit._engine.language import Sentence, say
 from labkit.checker.comparing import is_right, parts, shapes
-from labkit.checker.declaration import Case, Exercise
+from labkit.checker.declaration import Case, Exercise, Mistake
 from labkit.checker.diagnosis.variations import reproducible, varied
 from labkit_tools.quiz.inputs import fresh_inputs, is_neat, result_of
 from labkit_tools.quiz.question import Question
@@ -20,7 +20,7 @@ def by_hand(exercise: Exercise, doc: str, random: np.random.Generator) -> Iterat
     # With single mistakes only, the right result would be the one that is most like the others.
     pairs = combinations([each for each in exercise.mistakes if each.edit], 2)
     groups = [*combinations(reproducible(exercise), 1), *pairs]
-    slips = [(" ".join(say(m.advice) for m in group), varied(exercise, *group)) for group in groups]
+    slips = [(_feedback(*group), varied(exercise, *group)) for group in groups]
     tried = ((case, result_of(exercise.model, case)) for case in fresh_inputs(exercise, random))
     solved = list(islice(((c, x) for c, x in tried if is_neat(_flat(x)) and _flat(x).size < 7), 99))
     possible = np.concatenate([[], *(_flat(right) for _, right in solved)])
@@ -36,6 +36,13 @@ def by_hand(exercise: Exercise, doc: str, random: np.random.Generator) -> Iterat
             choices = [_shown(right), *random.permutation(list(found)[1:])[:3].tolist()]
             feedback, sizes = zip(*(found[choice] for choice in choices), strict=True)
             yield Question(_ask(exercise, doc, case), choices, list(feedback), sizes=sizes)
+
+
+def _feedback(first: Mistake, second: Mistake | None = None) -> str:
+    if second is None:
+        return say(first.advice)
+    text = Sentence("Two mistakes together give this result. (1) {first} (2) {second}")
+    return say(text, first=say(first.advice), second=say(second.advice))
 
 
 def _looks_possible(result: Any, possible: np.ndarray) -> bool:

@@ -32,7 +32,7 @@ def find_the_slip(exercise: Exercise, doc: str, random: np.random.Generator) -> 
         four = list(fours[number // 4])
         four.insert(0, slip := four.pop(number % 4))
         shown = _shown(exercise, slip, doc)
-        ask = say("This function has one mistake. Which sentence describes it?")
+        ask = say("Suppose that you wrote this function. Which sentence describes its one mistake?")
         wordings = tuple(_without_remedies(four, language) for language in LANGUAGES)
         ask, choices = f"{ask}\n\n```\n{shown}\n```", wordings[LANGUAGES.index(current_language())]
         yield Question(ask, choices, [""] * 4, why=say(slip.advice), wordings=wordings)

@@ -42,7 +42,7 @@ from labkit import Mistake, exercise
         ),
     ],
     hints=[
-        "What does `image > 0` give? Try it in a new cell.",
+        "What does `images[0] > 0` give? Try it in a new cell.",
         "Make an array of True and False, one for each pixel, then count the True ones.",
         "True counts as 1 and False as 0, so `np.sum` of such an array is a count.",
     ],

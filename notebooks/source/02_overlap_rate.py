@@ -192,7 +192,7 @@ def _nearest(X: Array) -> Array:
         Mistake(
             "farthest",
             "You found the farthest point. Look for the smallest distance.",
-            edit={"D.argmin": "(-np.nan_to_num(D, posinf=-1)).argmin"},
+            edit={"np.inf": "0", "argmin": "argmax"},
         ),
         Mistake(
             "shifted-indices",

@@ -9,7 +9,7 @@ import pytest
 from labkit import Mistake, check, hint
 from labkit._engine.language import speaking
 from labkit.checker.declaration import Exercise
-from labkit.checker.diagnosis.variations import reproducible
+from labkit.checker.diagnosis.variations import reproducible, varied
 from labkit.checker.judge import examine
 from labkit.checker.registry import all_exercises
 from labkit.checker.rendering import as_text
@@ -228,7 +228,7 @@ def test_a_match_of_results_is_not_stated_as_a_fact_about_the_code():
         answer("covariance", "return np.cov(X.T, bias=True).reshape(len(X.T), -1)")
     ).advice
     assert advice.startswith("Your results match a known mistake: “You divided by n.")
-    assert advice.endswith("by other steps.")
+    assert advice.endswith("still have this effect.")
 
 
 def test_numpys_own_advice_is_not_passed_on():
@@ -361,3 +361,16 @@ def test_an_edit_of_words_that_the_model_lacks_is_refused():
 
     with pytest.raises(ValueError, match="not in the body of twice"):
         Exercise(twice, lambda _: [(np.ones(2),)], [], [Mistake("m", "A.", edit={"3 * x": "x"})])
+
+
+@pytest.mark.parametrize("exercise", EXERCISES.values(), ids=EXERCISES)
+def test_any_two_declared_mistakes_can_be_tried_together(exercise):
+    pairs = combinations(reproducible(exercise), 2)
+    assert all(callable(varied(exercise, *pair)) for pair in pairs)
+
+
+def test_two_mistakes_in_the_same_words_are_never_combined():
+    exercise = EXERCISES["covariance"]
+    by_n, by_d = (m for m in exercise.mistakes if m.name in ("divided-by-n", "divided-by-d"))
+    assert varied(exercise, by_n, by_d)(*exercise.cases[0]) is None
+    assert varied(exercise, by_n)(*exercise.cases[0]) is not None

@@ -279,6 +279,7 @@ def test_an_exam_is_marked_and_its_pages_give_nothing_away(tmp_path):
         *[("0", "0", "1", "exam")] * 2,
     ]
     assert "The smallest is ignored." in page(tmp_path, "wrong")
+    assert "Conclusion" not in page(tmp_path, "wrong")  # the exam asks for none
     for words in ("secret_width", "Subtract", "smallest input"):
         assert words not in page(tmp_path, "wrong") + page(tmp_path, "telling")
 

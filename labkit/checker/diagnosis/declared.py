@@ -87,7 +87,7 @@ def _quoted(first: Mistake, second: Mistake | None = None) -> Mistake:
     if second:
         text = Sentence("Your results match two known mistakes together: “{first}” and “{second}”")
         advice = say(text, first=say(first.advice), second=say(second.advice))
-    advice += " " + say("Your code may get the same results by other steps.")
+    advice += " " + say("Your code may look different, and still have this effect.")
     return replace(first, advice=advice, title=first.summary)
 
 

@@ -34,7 +34,9 @@ def difference(trial: Trial, failure: Attempt) -> Finding:
     elif differs:
         name, title = "wrong-shape", Sentence("Your result has the wrong shape.")
         i = next(i for i, part in enumerate(ours) if part.shape != theirs[i].shape)
-        said = [say("Look at part {i} of its {n} parts.", i=i + 1, n=len(ours))] if ours[1:] else []
+        said = (
+            [say("It has {n} parts: look at part {i}.", i=i + 1, n=len(ours))] if ours[1:] else []
+        )
         text = Sentence("It should have shape {right}, but has shape {found}.")
         said.append(say(text, right=ours[i].shape, found=theirs[i].shape))
         if not ours[i].ndim or not theirs[i].ndim:
@@ -46,7 +48,7 @@ def difference(trial: Trial, failure: Attempt) -> Finding:
     elif ours[1:] and not exercise.normalize and not same(exercise, value, expected):
         wrong = [i for i, part in enumerate(ours) if not close(theirs[i], part, exercise.tolerance)]
         if len(wrong) == 1:
-            said = [say("Look at part {i} of its {n} parts.", i=wrong[0] + 1, n=len(ours))]
+            said = [say("It has {n} parts: look at part {i}.", i=wrong[0] + 1, n=len(ours))]
     said += [*_about_the_code(trial), say("For help, run `hint({name})`.", name=exercise.name)]
     return finding(name, title, failure, *said)._replace(is_open=True)
 

@@ -17,10 +17,9 @@ def varied(exercise: Exercise, *mistakes: Mistake) -> Function:
     """The function that makes these mistakes together."""
     function, home = exercise.model, exercise.model.__globals__
     if edits := [mistake.edit for mistake in mistakes if mistake.edit]:
-        try:
-            function = define(_compiled(exercise.edited(edits)), exercise.model, home)
-        except SyntaxError:  # two edits of the same words
-            return lambda *_: None
+        if (source := exercise.edited(edits)) != exercise.edited(edits[::-1]):
+            return lambda *_: None  # both edit the same words, so their advice would conflict
+        function = define(_compiled(source), exercise.model, home)
     for gives in (mistake.gives for mistake in mistakes if mistake.gives):
         if getattr(gives, "__globals__", None) is home:  # it may call the model by name
             gives = define(gives.__code__, gives, home | {exercise.name: function})
