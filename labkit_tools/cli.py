@@ -230,7 +230,7 @@ def _copy(options: argparse.Namespace) -> None:
     for path in written:
         print(say("Wrote {file}", file=path))
     if not written:
-        print(say("Every lesson is there already. --fresh 03 adds a clean copy of one."))
+        print(say("Every lesson is there already. For a clean copy, add --fresh and its number."))
     if options.install_from and had_lessons:
         print("No install cell was added to the lessons that were there. Use an empty folder.")
 

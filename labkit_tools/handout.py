@@ -47,7 +47,7 @@ def write_handout(selection: Selection, output: Path, install_from: str | None =
     files = {f"{place}/{name}.json": each for name, each in notebooks.items()}
     files |= {f"notebooks/source/{name}": each for name, each in _checks(selection).items()}
     files |= {name: path.read_bytes() for name, path in _copied_files()}
-    files["README.md"] = render("handout_readme.md.j2")
+    files["README.md"] = render("handout_readme.md.j2", first=sources[0].stem[:2])
     files["pyproject.toml"] = _pyproject(files)
 
     written = {output: _zipped(files)}

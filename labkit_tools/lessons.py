@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from labkit._engine.language import refusal
 from labkit._engine.paths import NOTEBOOKS, SOURCES
 
 GLOSSARY = "glossary"
@@ -56,8 +57,10 @@ def find_name(wanted: str, names: list[str]) -> str:
     for name in names:
         if Path(wanted).stem.zfill(2).lower() in (name[:2], name):
             return name
-    raise ValueError(
-        f"There is no lesson {wanted!r}. Give the number of one of: {', '.join(names)}."
+    raise refusal(
+        "There is no lesson {wanted!r}. Give the number of one of: {names}.",
+        wanted=wanted,
+        names=", ".join(names),
     )
 
 

@@ -41,6 +41,7 @@ def slides_of(cell: NotebookNode, before: Slide) -> list[Slide]:
             raise ValueError(f'hide="{hide}" matches no text in the figures of:\n{cell.source}')
         return steps
     if question:
+        before = Slide() if before.question else before  # it answers an earlier question
         return [replace(slide, question=question) for slide in (before, slides[0])] + slides[1:]
     return slides
 

@@ -37,7 +37,7 @@ def students_own(function: Function) -> Function:
 def _examine(exercise: Exercise, function: Function, diagnose: bool) -> Verdict:
     name = exercise.name
     if is_stub(function):
-        advice = say("Write your code in the function, then run that cell and this one.")
+        advice = say("Write your code in the function, and run its cell before `check`.")
         advice += " " + say("For help, run `hint({name})`.", name=name)
         return Verdict(name, Status.NOT_ATTEMPTED, advice)
     used = names_used(function)

@@ -266,6 +266,11 @@ def _with_other_ties(share: float, X: Array, labels: Array) -> bool:
             "You compared each label with its neighbour's index. Look up the neighbour's label.",
             edit={"labels[nearest_other(X)]": "nearest_other(X)"},
         ),
+        Mistake(
+            "percentage",
+            "Your result is in per cent. A share runs from 0 to 1.",
+            gives=lambda *case: 100 * overlap(*case),
+        ),
     ],
     accepts=_with_other_ties,
     hints=[

@@ -808,6 +808,11 @@ def predict_digit(x: Array, centers: Array, names: Array) -> int:
             "with the label at the same position.",
             gives=lambda predicted, truth: np.isin(predicted, truth).mean(),
         ),
+        Mistake(
+            "percentage",
+            "Your result is in per cent. A share runs from 0 to 1.",
+            gives=lambda *case: 100 * accuracy(*case),
+        ),
     ],
     hints=[
         "Out of all the predictions, how many are right?",

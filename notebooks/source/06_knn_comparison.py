@@ -342,6 +342,11 @@ def _training_sets(random: Generator) -> list[tuple[Array, Array, int, int]]:
             "`i % n_folds`, so that sorted labels are shared among the folds.",
             edit={"% n_folds": "// (len(X) // n_folds)"},
         ),
+        Mistake(
+            "percentage",
+            "Your result is in per cent. A share runs from 0 to 1.",
+            gives=lambda *case: 100 * cross_validation_error(*case),
+        ),
     ],
     hints=[
         "In one round, which rows are classified, and which rows may be their neighbours?",

@@ -175,6 +175,11 @@ def _within_each_block(X: Array, labels: Array, block_size: int) -> float:
             "You returned a count. Divide it by the number of samples.",
             edit={"different / n": "different"},
         ),
+        Mistake(
+            "percentage",
+            "Your result is in per cent. A share runs from 0 to 1.",
+            gives=lambda *case: 100 * overlap_in_blocks(*case),
+        ),
     ],
     hints=[
         "For one block you need a matrix of distances of shape (rows in the block, n). Where in "

@@ -102,6 +102,11 @@ def _named_centroids(random: Generator, n: int, k: int, d: int) -> tuple:
             "You returned a count. Divide it by the number of test samples.",
             edit={"np.mean": "np.sum"},
         ),
+        Mistake(
+            "percentage",
+            "Your result is in per cent. A share runs from 0 to 1.",
+            gives=lambda *case: 100 * cluster_accuracy(*case),
+        ),
     ],
     hints=[
         "Lesson 05 predicted the label of one sample. Here there are many.",
@@ -167,6 +172,11 @@ def _two_sets(random: Generator, n: int, n_test: int, d: int) -> tuple:
             "count-for-share",
             "You returned counts. Divide each by the number of test samples.",
             edit={"np.mean": "np.sum"},
+        ),
+        Mistake(
+            "percentage",
+            "Your result is in per cent. A share runs from 0 to 1.",
+            gives=lambda *case: 100 * knn_accuracies(*case),
         ),
     ],
     hints=[

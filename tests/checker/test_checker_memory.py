@@ -67,6 +67,13 @@ def test_a_long_loop_is_stopped():
         guarded("while n:;     n -= 1")(1000)
 
 
+def test_an_array_that_is_its_own_index_is_not_written_past_its_end():
+    """NumPy before 2.3 reads the index while it writes. The spare zeros make that harmless."""
+    body = "a = n[:6].reshape(2, 3); a[:] = [1, 2, 0]; a[0, a] = np.full((2, 3), 50); a[1, 1:] += 1"
+    guarded(body)(memory := np.zeros(400, int))
+    assert memory[:6].tolist() == [50, 50, 50, 1, 3, 1] and not memory[6:].any()
+
+
 def test_no_edit_puts_a_list_into_itself():
     source = source_of("rows = [0]; rows.append(n); rows[0] = n; return rows")
     edits = edits_of(ast.parse(source).body[0], source.splitlines(True), [0], [])

@@ -99,7 +99,8 @@ def edits_of(
 
 
 def in_place_of(n: int, new: str, old: str) -> str:
-    return say("In line {n}, write `{a}` in place of `{b}`.", n=n, a=new.strip(), b=old.strip())
+    a, b = (re.sub(r"\s#[^'\"]*$", "", code).strip() for code in (new, old))  # without comments
+    return say("In line {n}, write `{a}` in place of `{b}`.", n=n, a=a, b=b)
 
 
 def _stored_whole(nodes: list[ast.AST]) -> set[ast.AST]:

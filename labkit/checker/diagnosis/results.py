@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from labkit._engine.language import Sentence, say
-from labkit.checker.comparing import close, parts, same, shapes
+from labkit.checker.comparing import parts, shapes
 from labkit.checker.diagnosis.evidence import Finding, finding, numbers_in
 from labkit.checker.diagnosis.facts import describe, is_data
 from labkit.checker.registry import all_exercises
@@ -34,21 +34,14 @@ def difference(trial: Trial, failure: Attempt) -> Finding:
     elif differs:
         name, title = "wrong-shape", Sentence("Your result has the wrong shape.")
         i = next(i for i, part in enumerate(ours) if part.shape != theirs[i].shape)
-        said = (
-            [say("It has {n} parts: look at part {i}.", i=i + 1, n=len(ours))] if ours[1:] else []
-        )
+        if len(ours) > 1:
+            said = [say("It has {n} parts: look at part {i}.", i=i + 1, n=len(ours))]
         text = Sentence("It should have shape {right}, but has shape {found}.")
         said.append(say(text, right=ours[i].shape, found=theirs[i].shape))
         if not ours[i].ndim or not theirs[i].ndim:
             said.append(say("The shape () means a single number."))
     elif not np.isfinite(numbers_in(value)).all():
         name, title = "not-finite", Sentence("Your result contains NaN or infinity.")
-    elif all(same(exercise, a.outcome.value, value) for a in trial.attempts):
-        said = [say("It is the same for every input.")]
-    elif ours[1:] and not exercise.normalize and not same(exercise, value, expected):
-        wrong = [i for i, part in enumerate(ours) if not close(theirs[i], part, exercise.tolerance)]
-        if len(wrong) == 1:
-            said = [say("It has {n} parts: look at part {i}.", i=wrong[0] + 1, n=len(ours))]
     said += [*_about_the_code(trial), say("For help, run `hint({name})`.", name=exercise.name)]
     return finding(name, title, failure, *said)._replace(is_open=True)
 

@@ -5,6 +5,7 @@ The limits are counts and not a clock, so that the same answer always gets the s
 """
 
 import ast
+from copy import deepcopy
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -39,6 +40,9 @@ def code_of(source: str) -> CodeType:
                 node.right = _small(node.right)
             case ast.BinOp(op=ast.Mult(), right=ast.List()):
                 node.left = _small(node.left)
+            case ast.Subscript(ctx=ast.Store()):
+                # Given `a[a] = x`, NumPy before 2.3 can write outside the array, and crash Python.
+                node.slice = ast.Call(ast.Name("_labkit_copy", ast.Load()), [node.slice], [])
     constants = compile(ast.fix_missing_locations(tree), "<edited>", "exec").co_consts
     return [constant for constant in constants if isinstance(constant, CodeType)][-1]
 
@@ -60,6 +64,7 @@ def define(code: CodeType, like: Function, namespace: dict[str, Any]) -> Functio
         return function(*case, **named)
 
     namespace = namespace | {"_labkit_turn": turn, "_labkit_small": _refuse_large}
+    namespace["_labkit_copy"] = deepcopy
     function = FunctionType(code, namespace, None, like.__defaults__, like.__closure__)
     return call
 
