@@ -107,7 +107,7 @@ def test_a_function_that_is_right_in_itself_is_right_and_usable(helper, decorato
     )
     verdict = namespace["verdict"]
     assert (verdict.status, verdict.waits_for) == (Status.RIGHT, ("distance",))
-    assert "Run `check(distance)`" in verdict.message
+    assert "The model answer was used for `distance`" in verdict.message
     assert "✓ assign_clusters: right, but it needs distance" in namespace["note"].message
     # The second centre is nearer, but the first has the smaller largest difference.
     assert namespace["assign"](np.zeros((1, 2)), np.array([[3.0, 3.0], [4.0, 0.0]])).tolist() == [1]

@@ -106,6 +106,11 @@ def test_a_question_comes_first_on_the_previous_slide_of_its_section():
     ) == ["clue", "&lt;Why&gt;? clue", "&lt;Why&gt;? answer", "## Next How?", "## Next How? so"]
 
 
+def test_a_question_is_never_put_on_the_answer_to_another():
+    slides = words(tagged("1", printed("a"), ask="Why?"), tagged("2", printed("b"), ask="How?"))
+    assert slides == ["Why?", "Why? a", "How?", "How? b"]
+
+
 def test_the_covers_hide_all_of_the_answers_and_nothing_else(figure):
     def pixels(output):
         png = base64.b64decode(output.data["image/png"])

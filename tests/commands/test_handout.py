@@ -55,6 +55,8 @@ def test_a_lab_holds_its_notebooks_and_no_dead_link(lab1):
     targets = set(re.findall(r"\]\((?!http)([^)]*)\)", "\n".join(texts)))
     assert targets and targets <= {f"{name}.ipynb" for name in notebooks}
     assert set(re.findall(r"\]\((?!http)([^)]*)\)", lab1["README.md"].decode())) <= set(lab1)
+    example = re.search(r"--fresh (\d+)", lab1["README.md"].decode())[1]
+    assert example == min(notebooks)[:2]
     assert not [name for name in lab1 if re.search("/0[5-8]_", name)]  # later lessons' answers
     text = "\n".join(cell.source for cell in notebooks["03_pca"].cells)
     assert "up to section 5" in text and re.search(r"Homework starts here.*\n\n## 6\. ", text)
