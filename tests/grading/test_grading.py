@@ -83,7 +83,7 @@ def marked(tmp_path_factory):
         "slip.ipynb": notebook(*stubs, DISTANCE.replace("return ", "return -"), NEAREST),
         "=1+1&amp.ipynb": notebook(
             f"def distance(u, v): print({attack!r}); raise ValueError({attack!r} + chr(0xD800))",
-            "def to_matrix(vector): return [[1.0] * 20] * 20",
+            "def to_matrix(vector): return [[1.0] * 3] * 7",
             nbformat.v4.new_markdown_cell(f"**My conclusion.** Été {attack}"),
         ),
         "Zoë.zip": zipped({"work/a.ipynb": notebook(DISTANCE), "photo.png": b""}),
@@ -129,7 +129,8 @@ def test_the_folder_to_send_holds_one_page_for_each_row_and_the_summary_links_to
 def test_students_text_stays_text_and_pictures_arrive(marked):
     feedback = page(marked[0], "1-1-amp")
     assert "<script" not in feedback + (marked[0] / "g-summary.html").read_text(encoding="utf-8")
-    assert "Été &lt;script&gt;" in feedback and "&amp;amp" in feedback and "<img" in feedback
+    assert "Été &lt;script&gt;" in feedback and "&amp;amp" in feedback
+    assert "7 × 3<div" in feedback  # a grid of shaded cells
     assert "None was written" in page(marked[0], "untouched")
 
 

@@ -103,7 +103,7 @@ def test_a_wrong_headline_number_fails_nbval(tiny_source):
     assert COMPARED_BY_NBVAL in path.read_text()
     command = [sys.executable, "-m", "pytest", "--nbval-lax", "--nbval-current-env", path.name]
     assert subprocess.run(command, cwd=path.parent, capture_output=True).returncode == 0
-    path.write_text(path.read_text().replace("42%", "43%"))
+    path.write_bytes(path.read_bytes().replace(b"42%", b"43%"))
     run = subprocess.run(command, cwd=path.parent, capture_output=True, text=True)
     assert (run.returncode, "43%" in run.stdout) == (1, True)
 
