@@ -188,7 +188,7 @@ SEVERAL_LINES_WRONG = [
         "new = np.zeros_like(centers); for i in range(len(centers)):; "
         "    if np.sum(clusters == i) > 1:;         new[i] = X[clusters == i].mean(0); return new",
     ),
-    ("overlap", "j = nearest_other(X); wrong = j != labels; return 100 * wrong.mean()"),
+    ("overlap", "j = nearest_other(X); wrong = j != labels; return 7 * wrong.mean()"),
     (
         "retina_vector",
         "crop_to_ink(image); pad_to_square(image); "

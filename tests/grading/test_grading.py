@@ -79,7 +79,7 @@ def marked(tmp_path_factory):
     handout = json.loads((NOTEBOOKS / "05_kmeans_from_scratch.ipynb").read_bytes())
     stubs = [text for c in handout["cells"] if (text := "".join(c["source"])).startswith("def ")]
     files = {
-        "untouched.ipynb": notebook(*stubs),
+        "untouched.ipynb": notebook(*stubs, nbformat.v4.new_markdown_cell("**My conclusion.** ")),
         "slip.ipynb": notebook(*stubs, DISTANCE.replace("return ", "return -"), NEAREST),
         "=1+1&amp.ipynb": notebook(
             f"def distance(u, v): print({attack!r}); raise ValueError({attack!r} + chr(0xD800))",
