@@ -64,9 +64,8 @@ def _item_as_text(index: int, item: Any) -> str:
 
 def as_grid(value: Any) -> Array | None:
     """`value` as a small image, if it can be one."""
-    arrays = parts(value, like=None)
-    fits = arrays and arrays[0].ndim == 2 and arrays[0].size
-    return arrays[0] if arrays and fits and max(arrays[0].shape) <= LARGEST_GRID else None
+    (image,) = parts(value, like=None) or [np.empty(0)]
+    return image if image.ndim == 2 and image.size and max(image.shape) <= LARGEST_GRID else None
 
 
 def as_html(value: Any, as_image: bool) -> str:
