@@ -10,11 +10,21 @@ from labkit._engine.display import WIDGET_VIEW
 from labkit._engine.language import LANGUAGES
 from labkit._engine.paths import SOURCES
 from labkit.checker.verdict import Status
+from labkit_tools.catalogues import list_untranslated
 from labkit_tools.editions import as_file, edition
 from labkit_tools.fingerprint import was_edited
 from labkit_tools.kernels import run_notebook
-from labkit_tools.lessons import folder_for, solved_edition
+from labkit_tools.lessons import GLOSSARY, find_name, folder_for, lesson_names, solved_edition
 from labkit_tools.workspace import write_beside
+
+
+def build(lessons: list[str]) -> None:
+    names = [*lesson_names(), GLOSSARY]
+    chosen = [find_name(wanted, names) for wanted in lessons]
+    for name in chosen or names:
+        build_lesson(SOURCES / f"{name}.md")
+        print(f"Built {name}")
+    list_untranslated(tuple(chosen) or "")
 
 
 def build_lesson(source: Path) -> None:

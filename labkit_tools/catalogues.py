@@ -7,6 +7,7 @@ from pathlib import Path
 
 from babel.messages import Catalog, extract, pofile
 
+from labkit._engine.language import LANGUAGES
 from labkit._engine.paths import SOURCES, TRANSLATIONS
 from labkit.checker.registry import all_exercises
 from labkit_tools.editions import edition
@@ -33,6 +34,20 @@ CODE = {
     "library": ["labkit"],
     "commands": ["labkit_tools"],
 }
+
+
+def update_all() -> None:
+    for language in LANGUAGES[1:]:
+        update_catalogues(language)
+    list_untranslated("")
+
+
+def list_untranslated(starts: str | tuple[str, ...]) -> None:
+    """For the catalogues whose names begin so."""
+    for language in LANGUAGES[1:]:
+        for path, text in untranslated(language):
+            if path.name.startswith(starts):
+                print(f"Still in English, in {language}/{path.name}: {str(text)[:70]!a}")
 
 
 def wanted_texts(language: str) -> dict[Path, list[Text]]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from labkit._engine.language import say
+from labkit._engine.language import current_language, say
 from labkit._engine.paths import NOTEBOOKS
 from labkit_tools.fingerprint import built_as, was_edited
 from labkit_tools.install_cell import with_install_cell
@@ -14,7 +14,18 @@ from labkit_tools.lessons import (
     lesson_names,
     student_edition,
 )
-from labkit_tools.workspace import write_beside, write_missing
+from labkit_tools.workspace import write_beside, write_new
+
+
+def copy(folder: Path, fresh: str | None, solutions: bool, install_from: str | None) -> None:
+    had_lessons = not fresh and lesson_files(folder_for(current_language(), folder))
+    written = copy_notebooks(folder, current_language(), fresh, solutions, install_from)
+    for path in written:
+        print(say("Wrote {file}", file=path))
+    if not written:
+        print(say("Every lesson is there already. For a clean copy, add --fresh and its number."))
+    if install_from and had_lessons:
+        print("No install cell was added to the lessons that were there. Use an empty folder.")
 
 
 def copy_notebooks(
@@ -53,7 +64,7 @@ def copy_notebooks(
                         folder=folder,
                     )
                 )
-    written += write_missing(files)
+    written += write_new(files)
     for place in filter(lesson_files, (folder, folder / "solutions")):
         written += _put_glossary(place, language)
     return written
@@ -78,4 +89,4 @@ def _put_glossary(folder: Path, language: str) -> list[Path]:
                 say("There is a new glossary. What you typed in it is kept as {file}.", file=kept)
             )
         path.unlink()
-    return write_missing({path: current})
+    return [] if path.exists() else write_new({path: current})

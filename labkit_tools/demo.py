@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import webbrowser
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,9 +12,12 @@ from nbformat import NotebookNode, v4
 from voila.app import Voila
 
 from labkit._engine.language import Sentence, current_language, say
+from labkit._engine.paths import NOTEBOOKS
 from labkit.widgets.controls import DEMO_VARIABLE
 from labkit_tools.build import solved_with_outputs
 from labkit_tools.kernels import SERVER_OPTION
+from labkit_tools.lab import refuse_old_widgets
+from labkit_tools.lessons import find_lesson
 from labkit_tools.slides import Slide, slides_of
 from labkit_tools.solved import shows_a_widget
 
@@ -28,15 +30,17 @@ KEYS = [
 ]
 
 
-def serve_demo(lesson: str, voila_options: list[str]) -> None:
-    """Serve the demo of a lesson, such as "03_pca", in the current language, until interrupted."""
+def serve_demo(lesson: str, passed_on: list[str]) -> None:
+    """Serve the demo of a lesson, such as "03", in the current language, until interrupted."""
+    refuse_old_widgets()
+    lesson = find_lesson(lesson, NOTEBOOKS / "solutions").stem
     os.environ[DEMO_VARIABLE] = "1"  # the kernels inherit it
     language_option = f"--VoilaExporter.language_code={current_language()}"
     with TemporaryDirectory(prefix="labkit-demo-") as folder:
         page = Path(folder, f"{lesson}.ipynb")
         nbformat.write(demo_notebook(solved_with_outputs(lesson, current_language())), page)
         DemoServer.launch_instance(
-            [str(page), SERVER_OPTION, language_option, *voila_options],
+            [str(page), SERVER_OPTION, language_option, *passed_on],
             ip="127.0.0.1",
             auto_token=True,
             connection_dir_root=folder,
@@ -73,7 +77,7 @@ def demo_notebook(lesson: NotebookNode) -> NotebookNode:
 
 
 def _under(heading: str, slide: Slide) -> NotebookNode:
-    return v4.new_markdown_cell(f'{heading}\n\n<div class="labkit-slide">{slide.html()}</div>')
+    return v4.new_markdown_cell(f"{heading}\n\n{slide.html()}")
 
 
 def _live(cell: NotebookNode, code_above: list[str]) -> list[NotebookNode]:
@@ -88,11 +92,6 @@ class DemoServer(Voila):
     def setup_template_dirs(self) -> None:
         super().setup_template_dirs()
         self.template_paths.insert(0, str(TEMPLATE))
-
-    def start(self) -> None:
-        if hasattr(signal, "SIGHUP"):  # closing the terminal tidies up, as Ctrl-C does
-            signal.signal(signal.SIGHUP, signal.default_int_handler)
-        super().start()
 
     def launch_browser(self) -> None:
         """Voilà's own method omits the token, and leaves a temporary file behind."""

@@ -25,22 +25,25 @@ from labkit_tools.install_cell import with_install_cell
 from labkit_tools.lessons import GLOSSARY, HANDED_OUT
 from labkit_tools.pages import render
 from labkit_tools.recording import exercise_files_for_students
-from labkit_tools.selection import Selection
-from labkit_tools.workspace import write_missing
+from labkit_tools.selection import Selection, select
+from labkit_tools.workspace import write_new
 
 TOOLS = Path(__file__).parent
 # What `labkit lab` and `labkit copy` need.
 STUDENTS_TOOLS = (
     "__init__ __main__ cli copying export fingerprint formulas install_cell installation kernels "
-    "lessons name_advice workspace"
+    "lab lessons name_advice workspace"
 )
 NOTEBOOK_LINK = re.compile(r"\[([^\[\]]*)\]\((\w+)\.ipynb[^)]*\)")
 
 
-def write_handout(selection: Selection, output: Path, install_from: str | None = None) -> None:
+def write_handout(
+    chosen: list[str], skip: list[str], output: Path, install_from: str | None
+) -> None:
     """In the current language. With `install_from`, also write the same notebooks for Colab."""
     if output.suffix.lower() != ".zip":
         raise ValueError(f"A handout is a zip file, so its name must end in .zip, unlike {output}.")
+    selection = select(chosen, skip)
     sources = [*selection.sources, SOURCES / f"{GLOSSARY}.md"]
     notebooks = {source.stem: _notebook(source, selection) for source in sources}
     place = f"notebooks/{HANDED_OUT.name}/{current_language()}"
@@ -57,9 +60,7 @@ def write_handout(selection: Selection, output: Path, install_from: str | None =
             needs_course = name != GLOSSARY
             with_cell = with_install_cell(content, install_from) if needs_course else content
             written[folder / f"{name}.ipynb"] = with_cell
-    if existing := next(filter(Path.exists, written), None):
-        raise FileExistsError(f"{existing} exists. Delete it, or choose another --output.")
-    write_missing(written)
+    write_new(written)
     print(f"Give the class {output}. It holds: {', '.join(notebooks)}.")
     if install_from is not None:
         print(f"Put it at {install_from}, and share the notebooks in {folder}.")

@@ -1,16 +1,13 @@
 """A report's exercises as a handout ships them: recorded results in place of the model answers."""
 
 import ast
-from copy import deepcopy
-from functools import partial
 from pathlib import Path
-from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from labkit._engine.paths import EXERCISE_FILES, SOURCES
-from labkit.checker.declaration import Exercise, Function
+from labkit.checker.declaration import Exercise
 from labkit.checker.diagnosis.evidence import result_of
 from labkit.checker.diagnosis.variations import reproducible, varied
 from labkit.checker.registry import all_exercises, coursework_among, load_exercises
@@ -29,18 +26,15 @@ from labkit.checker.comparing import equal as _equal
 from labkit.checker.declaration import NotRecorded
 
 
-def _look_up(calls, *arguments):
-    for recorded, result in calls:
-        if _equal(arguments, recorded):
+def _look_up(name, whose, *arguments):
+    for case, result in zip(_CASES[name], _RESULTS[name][whose]):
+        if _equal(arguments, case):
             return _deepcopy(result)
     raise NotRecorded
 
 
 def _with_results(mistakes, name):
-    gives = {
-        place: _partial(_look_up, list(zip(_CASES[name], results)))
-        for place, results in _WRONG[name].items()
-    }
+    gives = {place: _partial(_look_up, name, place) for place in _RESULTS[name]}
     return [_replace(each, gives=gives.get(place)) for place, each in enumerate(mistakes)]
 
 '''
@@ -87,13 +81,10 @@ def recorded_exercises(path: Path) -> str:
             f"{path.name}: {leaked[0]} is part of an answer, so a handout cannot hold it. Do not "
             "call it from `accepts`, `normalize`, `symptom` or `only_when`."
         )
-    data = {
-        "_CASES": {name: exercise.cases for name, exercise in exercises.items()},
-        "_CALLS": _calls(exercises, home),
-        "_WRONG": {name: _wrong_results(exercise) for name, exercise in exercises.items()},
-    }
-    lines = [f"{name} = {_as_code(value)}" for name, value in data.items()]
-    return "\n".join([_HEAD, *lines, ast.unparse(ast.Module(kept, [])), ""])
+    results = {name: _results(exercise) for name, exercise in exercises.items()}
+    cases = {name: exercise.cases for name, exercise in exercises.items()}
+    data = f"_CASES = {_as_code(cases)}\n_RESULTS = {_as_code(results)}"
+    return "\n".join([_HEAD, data, ast.unparse(ast.Module(kept, [])), ""])
 
 
 def _remove_wrong_answers(tree: ast.Module) -> set[str]:
@@ -111,7 +102,7 @@ def _remove_wrong_answers(tree: ast.Module) -> set[str]:
 def _remove_model(model: ast.FunctionDef, exercise: Exercise) -> None:
     name, arguments = exercise.name, ", ".join(exercise.parameters)
     docstring = model.body[:1] if ast.get_docstring(model) else []
-    model.body = docstring + ast.parse(f"return _look_up(_CALLS[{name!r}], {arguments})").body
+    model.body = docstring + ast.parse(f"return _look_up({name!r}, 'model', {arguments})").body
     for part in (n for each in model.decorator_list for n in getattr(each, "keywords", [])):
         code = {
             "cases": f"lambda random: _CASES[{name!r}]",
@@ -121,30 +112,10 @@ def _remove_model(model: ast.FunctionDef, exercise: Exercise) -> None:
             part.value = ast.parse(code[part.arg], mode="eval").body
 
 
-def _calls(exercises: dict[str, Exercise], home: dict[str, Any]) -> dict[str, list[Any]]:
-    """For each model, `(arguments, result)` on its cases, and for the other models' calls to it."""
-    calls: dict[str, list[Any]] = {name: [] for name in exercises}
-    namespace = dict(home)
-
-    def record(name: str, model: Function, *arguments: Any, **named: Any) -> Any:
-        result = model(*arguments, **named)
-        given = (*arguments, *(named[n] for n in exercises[name].parameters if n in named))
-        calls[name].append(deepcopy((given, result)))
-        return result
-
-    for name, exercise in exercises.items():
-        model = FunctionType(exercise.model.__code__, namespace, name, exercise.model.__defaults__)
-        namespace[name] = partial(record, name, model)
-    for name, exercise in exercises.items():
-        for case in exercise.cases:
-            namespace[name](*case)
-    return calls
-
-
-def _wrong_results(exercise: Exercise) -> dict[int, list[Any]]:
-    """By a mistake's place in the list, its result on each case. An error gives None."""
+def _results(exercise: Exercise) -> dict[int | str, list[Any]]:
+    """On each case: the model's results, and each mistake's by its place. An error gives None."""
     with np.errstate(all="ignore"):
-        return {
+        return {"model": exercise.expected} | {
             place: [result_of(varied(exercise, mistake), case) for case in exercise.cases]
             for place, mistake in enumerate(exercise.mistakes)
             if mistake in reproducible(exercise)

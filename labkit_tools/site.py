@@ -37,6 +37,7 @@ def build_site(folder: Path) -> None:
         if build_main([*options, str(source), str(html)]):
             raise ValueError(f"Sphinx failed, for the reason above. {folder} is unchanged.")
         publish(html, folder)
+    print(f"The site is ready. Open {(folder / 'index.html').resolve().as_uri()}")
 
 
 def publish(built: Path, folder: Path) -> None:
@@ -76,7 +77,9 @@ def _gather(source: Path) -> None:
     shutil.copyfile(DATA / "README.md", source / "data" / "README.md")
     shutil.copytree(TEMPLATE / "locales", source / "locales")
     (source / "index.md").write_bytes(render("site_index.md.j2"))
-    (source / "reference.rst").write_text(_reference(), encoding="utf-8")
+    modules = [labkit, labkit.plots, labkit.widgets, labkit.project]
+    reference = render("site_reference.rst.j2", modules=modules, isclass=inspect.isclass)
+    (source / "reference.rst").write_bytes(reference)
     (source / "notebooks" / f"{GLOSSARY}.ipynb").write_bytes(
         student_edition(GLOSSARY, current_language())
     )
@@ -95,15 +98,3 @@ def _for_reading(lesson: NotebookNode) -> NotebookNode:
                     html += f'<p class="still">{escape(output.data["text/plain"])}</p>'
                 cell.outputs[number] = v4.new_output("display_data", {"text/html": html})
     return lesson
-
-
-def _reference() -> str:
-    """A page of autodoc directives, one for each public name."""
-    lines = ["labkit reference", "=" * 16, ""]
-    for module in (labkit, labkit.plots, labkit.widgets, labkit.project):
-        lines += [module.__name__, "-" * len(module.__name__), ""]
-        for name in module.__all__:
-            if callable(value := getattr(module, name)):
-                kind = "class" if inspect.isclass(value) else "function"
-                lines += [f".. auto{kind}:: {module.__name__}.{name}", ""]
-    return "\n".join(lines)

@@ -3,11 +3,11 @@
 import json
 import re
 from dataclasses import dataclass, field, replace
-from html import escape
 
 from nbformat import NotebookNode
 
 from labkit._engine.lettering import METADATA_KEY, Line
+from labkit_tools.pages import render
 from labkit_tools.solved import saved_html
 
 
@@ -22,13 +22,7 @@ class Slide:
 
     def html(self) -> str:
         shown = saved_html(self.output) if self.output else ""
-        if self.output and "image/png" in self.output.data:
-            shown = f'<div class="labkit-figure">{shown}{"".join(map(_cover, self.covered))}</div>'
-        # Printed lines may reveal the answer. Hidden, they keep their space, so nothing moves.
-        style = ' style="visibility:hidden"' if self.covered else ""
-        printed = "".join(f"<p{style}>{escape(line)}</p>" for line in self.printed)
-        question = f'<p class="labkit-question">{escape(self.question)}</p>'
-        return f'{question}<div class="labkit-saved">{shown}{printed}</div>'
+        return render("slide.html.j2", slide=self, shown=shown).decode()
 
 
 def slides_of(cell: NotebookNode, before: Slide) -> list[Slide]:
@@ -66,8 +60,3 @@ def _covered_first(slide: Slide, question: str, hide: str) -> list[Slide]:
     if not answers:
         return [slide]
     return [replace(slide, question=question, covered=covered) for covered in (answers, [])]
-
-
-def _cover(line: Line) -> str:
-    box = f"left:{line.left}%;top:{line.top}%;width:{line.width}%;height:{line.height}%"
-    return f'<span class="labkit-cover" style="{box}">?</span>'

@@ -7,6 +7,11 @@ from typing import Any, NamedTuple
 from labkit._engine.paths import SOURCES
 from labkit_tools.coursework import HOW_TO_WRITE
 
+CONCLUSION = re.compile(r"\*\*\w+ conclusion\W{0,2}\*\*")  # its label, in either language
+LABEL = re.compile(r"\A\s*\*\*[^\W\d]+\s?\d+\W{0,3}\*\*")  # such as **Answer 1.**, in any language
+INSTRUCTIONS = re.compile(r"\*[^*]{100,}\*")  # they are in italics
+UNTOUCHED = "*Double-click this cell and write here.*"
+
 
 class Cell(NamedTuple):
     kind: str
@@ -16,29 +21,26 @@ class Cell(NamedTuple):
     supplied: bool  # it came with the notebook, and was not added by the student
     outputs: list[Any]  # as saved, with any pasted pictures. They may be malformed
 
-    @property
-    def as_code_block(self) -> str:
-        return f"~~~~~~~~\n{self.text.strip()}\n~~~~~~~~"
-
-    @property
-    def is_instructions(self) -> bool:
-        """Whether it tells the student how to answer. Some editors let a student type into it."""
-        return "instructions" in self.tags or HOW_TO_WRITE in self.text
-
-    @property
-    def typed(self) -> str:
-        """Its text without those instructions, which are in italics."""
-        return (
-            re.sub(r"\*[^*]{100,}\*", "", self.text, count=1) if self.is_instructions else self.text
-        )
+    def typed_answer(self, is_report: bool) -> str | None:
+        """What the student wrote in it, or None if it is not a cell to answer in."""
+        if "instructions" in self.tags or HOW_TO_WRITE in self.text:  # some editors allow typing
+            return INSTRUCTIONS.sub("", self.text, count=1)
+        if is_report:
+            return LABEL.sub("", self.text) if "answer" in self.tags else None
+        if "conclusion" in self.tags or CONCLUSION.match(self.text.lstrip()):
+            return CONCLUSION.sub("", self.text, count=1).replace(UNTOUCHED, "")
+        return None
 
 
 def read_cells(saved: list[dict[str, Any]]) -> list[Cell]:
-    """If no cell is locked, the course's own are known by their first lines."""
+    """Some editors drop locks and tags. The course's cells are then known by their first words."""
     cells = list(map(_read_cell, saved))
-    if any(cell.locked for cell in cells):
-        return cells
-    return [cell._replace(supplied=_begins_as_supplied(cell)) for cell in cells]
+    if not any(cell.tags for cell in cells):
+        labels = ("**Answer ", "**Réponse ")
+        cells = [c._replace(tags=["answer"] * c.text.lstrip().startswith(labels)) for c in cells]
+    if not any(cell.locked for cell in cells):
+        cells = [cell._replace(supplied=_begins_as_supplied(cell)) for cell in cells]
+    return cells
 
 
 def _read_cell(cell: dict[str, Any]) -> Cell:

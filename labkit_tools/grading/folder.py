@@ -1,10 +1,8 @@
 """Marking what was handed in, from the first checks to the written sheet and pages."""
 
-import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
 from pathlib import Path
 
 from labkit._engine.threads import N_THREADS
@@ -12,8 +10,9 @@ from labkit.checker.registry import load_exercises
 from labkit_tools.grading import sandbox
 from labkit_tools.grading.collecting import read_handed_in
 from labkit_tools.grading.contest import FUNCTION, STARTER, TRAINING_FILE, read_contest, starter
+from labkit_tools.grading.functions import functions_in
 from labkit_tools.grading.late_work import check_marked_alike, print_safely, set_apart_marked
-from labkit_tools.grading.likeness import definition, note_likeness
+from labkit_tools.grading.likeness import note_likeness
 from labkit_tools.grading.marking import Marker
 from labkit_tools.grading.outputs import Outputs
 from labkit_tools.grading.pages import feedback_page, ranking_part, summary_page, with_new_ranking
@@ -32,23 +31,23 @@ def grade(
     trust: bool = False,
     overwrite: bool = False,
     add: bool = False,
-    exercise_files: Sequence[Path] = (),
+    exercises: Sequence[Path] = (),
     hidden: Path | None = None,
     data: Sequence[Path] = (),
 ) -> None:
     """Mark a folder, a zip file or a notebook into the sheet `output`, with pages beside it."""
     if not source.exists():
         raise ValueError(f"{source} is not a folder or a file. Give the one with the notebooks.")
-    for path in exercise_files:
+    for path in exercises:
         load_exercises(path)
     outputs = Outputs(output)
     outputs.check_writable(may_exist=overwrite or add)
     contest = read_contest(hidden) if hidden else None
-    setup = Setup(declared_in(exercise_files), contest.fingerprint if contest else "", trust)
+    setup = Setup(declared_in(exercises), contest.fingerprint if contest else "", trust)
     setup.data = [path.name for path in data]
     before = read_setup(outputs.setup) if add else Setup()
     saved = read_saved_sheet(output) if add else None
-    private = [*exercise_files, *([hidden] if hidden else [])]
+    private = [*exercises, *([hidden] if hidden else [])]
     data = _checked_data([*data, *([hidden.with_name(TRAINING_FILE)] if hidden else [])], private)
     handed_in = read_handed_in(source, leave_out=(*outputs.paths, *private, *data))
     if not handed_in.submissions:
@@ -119,7 +118,7 @@ def _sandbox(source: Path, private: list[Path], data: list[Path], trust: bool) -
 
 
 def _mark_all(marker: Marker, submissions: list[Submission], what: str = "Marked") -> list[Marked]:
-    with _stopping_tidily(), ThreadPoolExecutor(N_THREADS) as pool:
+    with ThreadPoolExecutor(N_THREADS) as pool:
         try:
             jobs = [pool.submit(marker.mark, submission) for submission in submissions]
             for done, _ in enumerate(as_completed(jobs), 1):
@@ -132,29 +131,15 @@ def _mark_all(marker: Marker, submissions: list[Submission], what: str = "Marked
     return [job.result() for job in jobs]
 
 
-@contextmanager
-def _stopping_tidily() -> Iterator[None]:
-    """Treat `kill` and a closed terminal like Ctrl+C, which ends the workers too."""
-    numbers = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
-    fatal = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
-    for number in fatal:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in fatal:
-            signal.signal(number, signal.SIG_DFL)
-
-
 def _set_apart_starters(rows: list[Row], marker: Marker) -> Entry | None:
     """Score the starter. Add a note to each project with the same `def` and predictions."""
     handed_out = starter()
     score = _mark_all(marker, [handed_out], "The starter: scored")[0].score
     if not (score and score.interval):
         return None
-    starters_code = definition(FUNCTION, handed_out.cells)
+    starters_code = functions_in(handed_out.cells).get(FUNCTION)
     for row in rows:
-        own, code = row.marked.score, definition(FUNCTION, row.submission.cells)
+        own, code = row.marked.score, functions_in(row.submission.cells).get(FUNCTION)
         if own and code == starters_code and own.digest == score.digest:
             own.note = STARTER
     return Entry("", score.interval, score.errors)

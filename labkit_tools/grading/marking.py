@@ -17,8 +17,9 @@ from labkit.checker.verdict import Status
 from labkit_tools.editions import edition
 from labkit_tools.grading.cell_outputs import Output
 from labkit_tools.grading.contest import Contest
+from labkit_tools.grading.parts import only_asks_for_help
 from labkit_tools.grading.private import confirm, judge_outside
-from labkit_tools.grading.reports import caption_of, only_asks_for_help
+from labkit_tools.grading.reports import caption_of
 from labkit_tools.grading.results import UNCHECKED, Marked, Result, unchecked
 from labkit_tools.grading.running import NOT_STARTED, Run
 from labkit_tools.grading.sandbox import Sandbox

@@ -2,49 +2,26 @@
 
 import io
 import shutil
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 
-@dataclass(frozen=True)
 class Outputs:
-    sheet: Path
+    def __init__(self, sheet: Path) -> None:
+        def beside(ending: str) -> Path:
+            return sheet.parent / f"{sheet.stem}-{ending}"
 
-    @property
-    def feedback(self) -> Path:
-        """Holds only what may be sent to students."""
-        return self._beside("feedback")
-
-    @property
-    def instructors_pages(self) -> Path:
-        return self._beside("with-model-results")
-
-    @property
-    def moodle(self) -> Path:
-        return self._beside("moodle.zip")
-
-    @property
-    def summary(self) -> Path:
-        return self._beside("summary.html")
-
-    @property
-    def setup(self) -> Path:
-        return self._beside("setup.json")
-
-    @property
-    def earlier(self) -> Path:
-        return self._beside("earlier")
-
-    @property
-    def paths(self) -> tuple[Path, ...]:
-        return *self._files, self.feedback, self.instructors_pages, self.earlier
-
-    @property
-    def _files(self) -> tuple[Path, ...]:
-        return self.sheet, self.summary, self.setup, self.moodle
+        self.sheet = sheet
+        self.feedback = beside("feedback")  # holds only what may be sent to students
+        self.instructors_pages = beside("with-model-results")
+        self.moodle = beside("moodle.zip")
+        self.summary = beside("summary.html")
+        self.setup = beside("setup.json")
+        self.earlier = beside("earlier")
+        self._files = (sheet, self.summary, self.setup, self.moodle)
+        self.paths = (*self._files, self.feedback, self.instructors_pages, self.earlier)
 
     def check_writable(self, may_exist: bool) -> None:
         """Raise now what would otherwise be raised after minutes of marking."""
@@ -114,6 +91,3 @@ class Outputs:
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(path, copy)
         return folder
-
-    def _beside(self, ending: str) -> Path:
-        return self.sheet.parent / f"{self.sheet.stem}-{ending}"

@@ -4,14 +4,14 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
 from labkit._engine.language import LANGUAGES
-from labkit_tools.grading.cells import Cell, read_cells
-from labkit_tools.grading.reports import Report, read_report, shortened
+from labkit_tools.grading.cells import read_cells
+from labkit_tools.grading.parts import read_parts
+from labkit_tools.grading.reports import Report, read_report
 
 MOST_CODE = 1_000_000  # characters
-CONCLUSION = re.compile(r"\*\*\w+ conclusion\W{0,2}\*\*")  # its label, in either language
-UNTOUCHED = "*Double-click this cell and write here.*"
 BINDS_RECOGNIZE = re.compile(r"^[ \t]*(def +recognize\b|recognize *=)", re.M)
 LEFT_OUT = re.compile(r"^(?:labkit\.)?progress\(\s*without=\[([^\]]*)", re.M)
 
@@ -64,41 +64,12 @@ def read_submission(file: str, content: bytes) -> Submission:
     digest = hashlib.sha256(json.dumps([cell.text for cell in cells]).encode()).hexdigest()[:16]
     if report := read_report(cells):
         return Submission(file, code, report=report, digest=digest)
-    conclusion = _conclusion(cells)
-    added = [n for n, cell in enumerate(cells) if cell.kind != "code" and not cell.supplied]
-    # With no locked cell, the course's own text could be mistaken for the student's comments.
-    comments = set(added) - conclusion if any(cell.locked for cell in cells) else set()
-    written, other_text = _text(cells, conclusion), _text(cells, comments)
-    return Submission(file, code, written, bool(conclusion), other_text, digest=digest)
-
-
-def _conclusion(cells: list[Cell]) -> set[int]:
-    """The prompt's cell, with the cells that the student added around it."""
-    chosen: set[int] = set()
-    for prompt in (number for number, cell in enumerate(cells) if _is_prompt(cell)):
-        chosen.add(prompt)
-        below = range(prompt + 1, len(cells))
-        above = range(prompt - 1, -1, -1) if cells[prompt].locked else ()  # back to the question
-        for numbers in (below, above):
-            for number in numbers:
-                cell = cells[number]
-                if number in chosen or (cell.supplied and not cell.is_instructions):
-                    break
-                chosen.add(number)
-    return chosen
-
-
-def _is_prompt(cell: Cell) -> bool:
-    return "conclusion" in cell.tags or bool(CONCLUSION.match(cell.text.lstrip()))
-
-
-def _text(cells: list[Cell], numbers: set[int]) -> str:
-    return shortened("\n\n".join(filter(None, (_as_markdown(cells[n]) for n in sorted(numbers)))))
-
-
-def _as_markdown(cell: Cell) -> str:
-    text = CONCLUSION.sub("", cell.typed, count=1).replace(UNTOUCHED, "")
-    if cell.kind == "code" and text.strip() and not _is_prompt(cell):
-        # A new cell is a code cell unless its type is changed, so it may well hold the answer.
-        return cell.as_code_block
-    return text.strip()
+    # With no locked cell, the course's own text could be mistaken for the student's.
+    has_locks = any(cell.locked for cell in cells)
+    if not has_locks:
+        cells = list(dropwhile(lambda cell: cell.typed_answer(is_report=False) is None, cells))
+    parts = read_parts(cells, is_report=False)
+    answers = [part.text for part in parts if part.kind == "answer"]
+    comments = [part.text for part in parts if part.kind == "comment" and has_locks]
+    conclusion, other_text = "\n\n".join(answers), "\n\n".join(comments)
+    return Submission(file, code, conclusion, bool(answers), other_text, digest=digest)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 import labkit
-from labkit._engine.language import LANGUAGES, current_language
+from labkit._engine.language import current_language
 from labkit.checker.registry import all_exercises
 from labkit_tools.lessons import is_coursework
 from labkit_tools.quiz.by_hand import by_hand
-from labkit_tools.quiz.question import Question, hardest_to_guess
+from labkit_tools.quiz.question import VARIANTS, Question, hardest_to_guess
 from labkit_tools.quiz.slips import find_the_slip
 from labkit_tools.selection import Selection
 from labkit_tools.translating import Translate, translator
@@ -28,7 +28,7 @@ class Topic(NamedTuple):
 
 
 def topics(selection: Selection, random: np.random.Generator) -> Iterator[Topic]:
-    tallies = {"hand": np.zeros((3, 4)), "slip": np.zeros((1 + 2 * len(LANGUAGES), 4))}
+    tally = np.zeros((3, 4))
     for source in (s for s in selection.sources if s.stem[:2] != "00" and not is_coursework(s)):
         text, translate = source.read_text("utf-8"), translator(source, current_language())
         title = translate(re.findall(r"^# .+", text, re.MULTILINE)[0]).removeprefix("# ")
@@ -37,12 +37,14 @@ def topics(selection: Selection, random: np.random.Generator) -> Iterator[Topic]
             yield Topic(title, "predict", "", [_proved(table, translate) for table in tables])
         required = [each for each in text.split("\n## ") if not re.match(r".*\(optional\)", each)]
         names = re.findall(r"^# exercise: (\w+)", "".join(required), re.MULTILINE)
-        for exercise in (all_exercises()[name] for name in names if name not in selection.skipped):
+        asked = [all_exercises()[name] for name in names if name not in selection.skipped]
+        for exercise in (each for each in asked if not each.many_answers):
             doc = translate(exercise.source.split('"""')[1])
-            for kind, make in [("hand", by_hand), ("slip", find_the_slip)]:
-                made = [] if exercise.many_answers else list(make(exercise, doc, random))
-                if len({each.ask for each in made}) >= 4:  # or nearby students would get the same
-                    yield Topic(title, kind, exercise.name, hardest_to_guess(made, tallies[kind]))
+            hand = hardest_to_guess(list(by_hand(exercise, doc, random)), tally)
+            slips = {each.ask: each for each in find_the_slip(exercise, doc, random)}
+            for kind, variants in [("hand", hand), ("slip", [*slips.values()][:VARIANTS])]:
+                if len(variants) >= 4:  # or nearby students would get the same
+                    yield Topic(title, kind, exercise.name, variants)
 
 
 def sitting(bank: list[Topic], random: np.random.Generator) -> list[Topic]:

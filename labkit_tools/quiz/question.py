@@ -14,7 +14,6 @@ class Question(NamedTuple):
     feedback: list[str]  # for each choice
     why: str = ""
     sizes: tuple[float, ...] = (0, 0, 0, 0)  # the sum of each choice's numbers
-    wordings: tuple[list[str], ...] = ()  # the choices in every language, if they have words
 
 
 def hardest_to_guess(candidates: list[Question], tally: np.ndarray) -> list[Question]:
@@ -29,10 +28,9 @@ def hardest_to_guess(candidates: list[Question], tally: np.ndarray) -> list[Ques
 
 
 def _places(question: Question) -> np.ndarray:
-    """(clues, 4): the right choice's place by size, by length and by likeness to the others."""
-    clues: list = [question.sizes]
-    for texts in question.wordings or [question.choices]:  # so a seed is the same in any language
-        likeness = [sum(SequenceMatcher(None, a, b).ratio() for b in texts) for a in texts]
-        clues += [list(map(len, texts)), likeness]
-    places = np.sort(clues) == np.array(clues)[:, :1]
+    """(3, 4): the right choice's place by size, by length and by likeness to the others."""
+    texts = question.choices
+    likeness = [sum(SequenceMatcher(None, a, b).ratio() for b in texts) for a in texts]
+    clues = np.array([question.sizes, list(map(len, texts)), likeness])
+    places = np.sort(clues) == clues[:, :1]
     return places / places.sum(axis=1, keepdims=True)

@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from labkit._engine.language import LANGUAGES, current_language, say, speaking
+from labkit._engine.language import say
 from labkit._engine.paths import SOURCES
 from labkit.checker.comparing import same
 from labkit.checker.declaration import Exercise, Mistake
@@ -31,16 +31,10 @@ def find_the_slip(exercise: Exercise, doc: str, random: np.random.Generator) -> 
     for number in random.permutation(4 * len(fours)):
         four = list(fours[number // 4])
         four.insert(0, slip := four.pop(number % 4))
-        shown = _shown(exercise, slip, doc)
         ask = say("Suppose that you wrote this function. Which sentence describes its one mistake?")
-        wordings = tuple(_without_remedies(four, language) for language in LANGUAGES)
-        ask, choices = f"{ask}\n\n```\n{shown}\n```", wordings[LANGUAGES.index(current_language())]
-        yield Question(ask, choices, [""] * 4, why=say(slip.advice), wordings=wordings)
-
-
-def _without_remedies(slips: list[Mistake], language: str) -> list[str]:
-    with speaking(language):
-        return [re.split(r"(?<=\.) ", say(each.advice))[0] for each in slips]
+        ask += f"\n\n```\n{_shown(exercise, slip, doc)}\n```"
+        choices = [re.split(r"(?<=\.) ", say(each.advice))[0] for each in four]  # no remedies
+        yield Question(ask, choices, [""] * 4, why=say(slip.advice))
 
 
 def _shown(exercise: Exercise, slip: Mistake, doc: str) -> str:

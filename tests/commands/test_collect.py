@@ -157,14 +157,14 @@ def test_nothing_is_overwritten_or_left_half_written(source, output, tmp_path, m
     assert run(source, output) == 1
     assert {path: path.read_bytes() for path in output.iterdir()} == before
 
-    def interrupted(path, content, write=Path.write_bytes):
+    def interrupted(path, *arguments, open_file=Path.open, **options):
         if path.name == "hidden.csv":
             raise KeyboardInterrupt
-        return write(path, content)
+        return open_file(path, *arguments, **options)
 
-    monkeypatch.setattr(Path, "write_bytes", interrupted)
+    monkeypatch.setattr(Path, "open", interrupted)
     assert run(source, tmp_path / "data") == 130
-    assert not list(tmp_path.iterdir())
+    assert not any(map(Path.is_file, tmp_path.rglob("*")))
 
 
 def test_too_few_writers_give_a_review_and_no_data(source, tmp_path, capsys):

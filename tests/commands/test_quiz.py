@@ -187,7 +187,9 @@ def test_french_lengths_do_not_give_the_answer_away():
     for name, table in WRITTEN.items():
         translate = translator(next(SOURCES.glob(f"{name[:2]}_*.md")), "fr")
         written.append(Question("", list(map(translate, [table["right"], *table["wrong"]])), []))
-    slips = [each._replace(choices=each.wordings[1]) for _, each in asked("slip")]
+    with speaking("fr"):
+        random, exercises = np.random.default_rng(0), all_exercises()
+        slips = [each for name in SLIPS for each in find_the_slip(exercises[name], "", random)]
     for scores in map(guessing_scores, (written, slips)):
         assert all(scores[f"{way}: length"] < 0.37 for way in ("most", "least", "middle"))
 
@@ -197,8 +199,7 @@ def test_a_seed_gives_the_same_questions_in_french():
         french = list(topics(select(["03"]), np.random.default_rng(5)))
     for ours, theirs in zip(bank("03", seed=5), french, strict=True):
         for a, b in zip(ours.variants, theirs.variants, strict=True):
-            assert (a.sizes, a.wordings) == (b.sizes, b.wordings)
-            assert a.ask != b.ask
+            assert a.sizes == b.sizes and a.ask != b.ask
             if ours.exercise:  # the same numbers, or the same code below the docstring
                 assert code_in(a.ask).split('"""')[-1] == code_in(b.ask).split('"""')[-1]
             assert not re.search(r"\b(the|of|is|You)\b", " ".join([b.ask, b.why, *b.feedback]))

@@ -106,7 +106,7 @@ def test_widgets_that_cannot_be_drawn_are_refused(command, monkeypatch, tmp_path
     if command[0] == "demo":
         require_extra("demo")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("labkit_tools.cli.version", {"ipywidgets": "7.7.1"}.get)
+    monkeypatch.setattr("labkit_tools.lab.version", {"ipywidgets": "7.7.1"}.get)
     assert main(command) == 1
     assert "pip install -U ipywidgets" in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == []

@@ -132,14 +132,11 @@ def test_the_page_shows_what_the_code_computes_from_the_classs_file(tmp_path, sm
     assert with_model.count(table.strip()) == 2
 
 
-def test_saved_tables_that_the_code_does_not_give_are_noted():
-    tables = [cell("code", f"# Table {n}", shown(text_plain=f"{n}.00%")) for n in (1, 2, 3)]
-    report = row(
-        cell("code", "sample", shown(text_plain="Sample 95C5E1, of")), *tables, *question(1)
-    )
+def test_saved_outputs_of_another_sample_are_noted():
+    report = row(cell("code", "sample", shown(text_plain="Sample 95C5E1, of")), *question(1))
     assert report.notes([])[1:] == []
-    report.marked.outputs |= dict.fromkeys([2, 3], read_outputs([shown(text_plain="7.00%")]))
-    assert "most of its saved tables" in report.notes([])[1]
+    report.marked.outputs[1] = read_outputs([shown(text_plain="Sample 0A1B2C, of")])
+    assert report.notes([])[1] == "its saved outputs are of sample 95C5E1, but its own is 0A1B2C"
 
 
 def test_a_shared_identity_or_long_answer_is_noted_for_the_instructor_alone():

@@ -165,6 +165,12 @@ def test_a_comment_anywhere_in_a_lesson_is_kept():
     assert read_submission("a", json.dumps(content).encode()).comments == "I do not see why."
 
 
+def test_a_conclusion_that_was_typed_again_is_found_by_its_label():
+    tagged = new_markdown_cell("A figure.", metadata={"tags": ["demo"]})
+    content = notebook(tagged, new_markdown_cell("**Ma conclusion.** Oui."))
+    assert read_submission("a", content).conclusion == "Oui."
+
+
 def test_a_conclusion_keeps_its_markdown_and_maths():
     html = written_html("**k** and $x_1 < y_2$\n\n$$\\frac{a}{b}$$\n\n- one\n\n$\\frac{$ 5 < 6")
     for part in (
