@@ -11,7 +11,9 @@ nbval.kernel.KernelManager = PrivateKernelManager
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="run the slow tests and every edition too")
+    parser.addoption(
+        "--all", action="store_true", help="add the slow tests, the browser and every edition"
+    )
 
 
 def pytest_collection_modifyitems(config, items):
@@ -24,7 +26,8 @@ def pytest_collection_modifyitems(config, items):
 def _is_slow(item):
     has_a_solved_twin = (item.path.parent / "solutions" / item.path.name).exists()
     is_another_edition = has_a_solved_twin or item.path.parent.name in ("fr", "instructors")
-    return is_another_edition or bool(item.get_closest_marker("slow"))
+    needs_a_browser = item.path.parent.name == "browser"
+    return is_another_edition or needs_a_browser or bool(item.get_closest_marker("slow"))
 
 
 def pytest_collectstart(collector):

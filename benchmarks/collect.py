@@ -19,9 +19,9 @@ from PIL import Image
 from labkit.project import load_writers
 from labkit.project.page import PLACES, read_pages, reader
 from labkit_tools.class_data.command import collect
-from tests import class_photos
-from tests.picture_scenes import PENCIL
-from tests.picture_sheets import sheet_photo
+from tests.helpers import class_photos
+from tests.helpers.picture_scenes import PENCIL
+from tests.helpers.picture_sheets import sheet_photo
 
 WRITERS = 30
 SLIP_RATE = 0.12

@@ -5,7 +5,7 @@ from statistics import median
 
 from benchmarks.timing import duration, print_table
 from tests.browser.lab import jupyter_lab
-from tests.picture_strokes import clear, draw, pad_page, placed
+from tests.helpers.picture_strokes import clear, draw, pad_page, placed
 
 CELL = """\
 import time

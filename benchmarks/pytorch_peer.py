@@ -6,7 +6,7 @@ import torch
 import labkit
 from benchmarks.peers import Rows, compare
 from labkit._engine import Array
-from tests.oracles import autoencoder_objective
+from tests.helpers.oracles import autoencoder_objective
 
 HIDDEN, OBJECTIVE = 32, 17.0
 STEP_SIZE, EPOCHS = 0.16, 8  # the quickest to reach the objective, as found by `tune`

@@ -18,8 +18,8 @@ from PIL import Image, ImageOps
 
 import labkit
 from benchmarks.timing import duration, print_table, side_by_side
-from tests.picture_scenes import SCENES, encode, strokes
-from tests.picture_sheets import SHEETS, sheet_photo
+from tests.helpers.picture_scenes import SCENES, encode, strokes
+from tests.helpers.picture_sheets import SHEETS, sheet_photo
 
 
 def main() -> None:

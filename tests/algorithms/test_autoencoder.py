@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit
 
 import labkit
-from tests.oracles import autoencoder_objective
+from tests.helpers.oracles import autoencoder_objective
 
 
 def test_the_gradient_matches_finite_differences_of_the_definition(random):

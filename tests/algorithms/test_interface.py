@@ -158,6 +158,7 @@ def test_the_first_lessons_do_not_wait_for_scikit_learn():
 
 
 @pytest.mark.parametrize("package", [labkit, labkit.widgets])
+@pytest.mark.slow
 def test_an_editor_sees_every_public_name_without_running_anything(package):
     script = jedi.Script(f"import {package.__name__} as p; p.", project=jedi.Project(COURSE))
     seen = {name.name for name in script.complete() if name.type != "statement"}

@@ -5,8 +5,8 @@ from sklearn.model_selection import GridSearchCV
 
 import labkit
 from labkit._engine.points import Points
-from tests import oracles
 from tests.engine.test_search import KINDS
+from tests.helpers import oracles
 
 # Where rows repeat, the rounding of a mean decides between equal centres. They are tested apart.
 DISTINCT = [kind for kind in KINDS if kind not in ("repeated rows", "all equal")]

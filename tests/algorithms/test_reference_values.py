@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import labkit
-from tests.oracles import autoencoder_objective
+from tests.helpers.oracles import autoencoder_objective
 
 SIZES = [2, 3, 5, 7, 10, 15, 20]
 OVERLAP = {
@@ -31,6 +31,7 @@ def test_overlap_of_the_first_10000(mnist, size, center):
     assert rate == pytest.approx(OVERLAP[center][SIZES.index(size)], abs=near_ties + 1e-9)
 
 
+@pytest.mark.slow
 def test_overlap_of_all_60000(mnist):
     rate = labkit.overlap_rate(labkit.retina_code(mnist[0], 2), mnist[1])
     assert rate == pytest.approx(0.4935, abs=0.0002)
@@ -46,6 +47,7 @@ def test_overlap_after_pca(codes, mnist):
     assert labkit.overlap_rate(components[:10_000], mnist[1][:10_000]) == pytest.approx(0.0464)
 
 
+@pytest.mark.slow
 def test_nearest_neighbour_errors(mnist, mnist_test, codes):
     def mistakes(train, test):
         return np.sum(labkit.KNNClassifier(1).fit(train, mnist[1]).predict(test) != mnist_test[1])
@@ -93,6 +95,7 @@ def test_nearest_neighbour_on_the_small_digits(small_digits):
         (128, 7.5, 4.5, 2.50),
     ],
 )
+@pytest.mark.slow
 def test_the_default_autoencoder(mnist, hidden, most, about, floor):
     X = labkit.retina_code(mnist[0], 20)
     model = labkit.SparseAutoencoder(hidden, random_state=hidden).fit(X)

@@ -7,7 +7,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 import labkit
-from tests import oracles
+from tests.helpers import oracles
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -7,9 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import READY
-from tests.picture_strokes import drawn, placed, press_and_move
+from tests.helpers.picture_strokes import drawn, placed, press_and_move
 
-pytestmark = pytest.mark.slow
 CODE = """import labkit
 from labkit import widgets
 

@@ -16,7 +16,6 @@ explorer"""
 ACTIVE_CELL = "jupyterapp.shell.currentWidget.content.activeCellIndex"
 
 
-@pytest.mark.slow
 def test_a_fast_drag_keys_and_a_finger_end_on_the_right_picture(lab):
     exec(CODE, variables := {})
     twin = variables["explorer"]

@@ -11,8 +11,6 @@ from playwright.sync_api import expect
 
 from labkit_tools.grading.submissions import read_submission
 
-pytestmark = pytest.mark.slow
-
 CELLS = "jupyterapp.shell.currentWidget.content.widgets.map(cell => cell.model.sharedModel.source)"
 TALL = {"width": 1400, "height": 1800}
 

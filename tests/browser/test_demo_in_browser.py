@@ -7,15 +7,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import chromium, serving
-from tests.extras import require_extra
-from tests.picture_strokes import caption, draw, placed
+from tests.helpers.extras import require_extra
+from tests.helpers.picture_strokes import caption, draw, placed
 
 require_extra("demo")
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(os.name == "nt", reason="stops the server with a POSIX signal"),
-]
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="stops the server with a POSIX signal")
 
 
 @contextmanager

@@ -9,8 +9,6 @@ from playwright.sync_api import expect
 
 from labkit import widgets
 
-pytestmark = pytest.mark.slow
-
 FETCH_PICTURE = """async image => {
     const bytes = new Uint8Array(await (await fetch(image.src)).arrayBuffer());
     await image.decode();

@@ -3,8 +3,16 @@ import pytest
 from playwright.sync_api import expect
 
 import labkit
-from tests.picture_scenes import SCENES, encode, resized
-from tests.picture_strokes import caption, clear, draw, hooked_nine, in_a_row, pad_page, placed
+from tests.helpers.picture_scenes import SCENES, encode, resized
+from tests.helpers.picture_strokes import (
+    caption,
+    clear,
+    draw,
+    hooked_nine,
+    in_a_row,
+    pad_page,
+    placed,
+)
 
 IMAGES, LABELS = labkit.load_mnist("test")
 CODE = """import labkit

@@ -15,11 +15,10 @@ from labkit._engine.paths import NOTEBOOKS
 from labkit_tools.glossary import terms
 from labkit_tools.lessons import lesson_files
 from tests.browser.lab import GAPS_AROUND, chromium
-from tests.extras import require_extra
+from tests.helpers.extras import require_extra
 
 require_extra("site")
 
-pytestmark = pytest.mark.slow
 LESSONS = lesson_files(NOTEBOOKS / "solutions")
 IDS_AND_LINKS = """async address => {
     const page = new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");

@@ -1,9 +1,8 @@
 """A page so slow that anywidget gives up waiting for a widget's script (see `scripted.py`)."""
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.picture_strokes import caption, draw, placed
+from tests.helpers.picture_strokes import caption, draw, placed
 
 STALL_EACH_SCRIPT = """() => {
     const create = URL.createObjectURL;
@@ -18,7 +17,6 @@ images, labels = labkit.load_mnist()
 labkit.widgets.drawing_pad(images[:3000], labels[:3000])"""
 
 
-@pytest.mark.slow
 def test_the_pad_and_its_clock_still_hear_from_python(lab):
     with lab.run("") as page:
         page.evaluate(STALL_EACH_SCRIPT)

@@ -12,7 +12,7 @@ from labkit.checker import commands, safe_call
 from labkit.checker.verdict import Status
 from labkit_tools.export import clean_html
 from tests.answers import lesson01, lesson05
-from tests.cells import cell
+from tests.helpers.cells import cell
 
 STUB = "def to_image(vector):\n    raise NotImplementedError"
 

@@ -10,7 +10,7 @@ import pytest
 from labkit import check
 from labkit.checker.judge import examine
 from labkit.checker.registry import all_exercises
-from tests.cells import cell
+from tests.helpers.cells import cell
 
 RIGHT = "def distance(u, v):\n    {}\n    return np.linalg.norm(u - v)\n"
 SEEDED = "def random_centers(X, k, seed=0):\n    {}\n    return np.random.permutation(X)[:k]\n"

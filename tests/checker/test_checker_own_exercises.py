@@ -12,7 +12,7 @@ from labkit import check
 from labkit.checker import commands, registry
 from labkit.checker.registry import all_exercises, load_exercises
 from labkit.checker.verdict import Status
-from tests.cells import cell
+from tests.helpers.cells import cell
 
 PAGE = (Path(__file__).parents[2] / "docs" / "changing.md").read_text("utf-8")
 FILE, NOTEBOOK = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)

@@ -16,7 +16,7 @@ from labkit.checker.judge import examine
 from labkit.checker.registry import all_exercises
 from labkit.checker.safe_call import run
 from labkit.checker.verdict import Status
-from tests.cells import cell
+from tests.helpers.cells import cell
 
 NORM = "np.linalg.norm(u - v)"
 RIGHT = f"def distance(u, v): return {NORM}\n"

@@ -13,8 +13,8 @@ from labkit.checker.diagnosis.variations import reproducible, varied
 from labkit.checker.judge import examine
 from labkit.checker.registry import all_exercises
 from labkit.checker.rendering import as_text
-from tests.cells import cell
 from tests.checker.test_exercises import with_mistakes
+from tests.helpers.cells import cell
 
 EXERCISES = all_exercises()
 

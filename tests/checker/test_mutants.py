@@ -9,7 +9,7 @@ from labkit.checker import safe_call
 from labkit.checker.registry import all_exercises
 from labkit.checker.trial import try_out
 from labkit_tools.editions import exercise_code
-from tests.mutation import mutants
+from tests.helpers.mutation import mutants
 
 
 def survivors(exercise):
@@ -24,6 +24,7 @@ def survivors(exercise):
 
 
 @pytest.mark.parametrize("exercise", all_exercises().values(), ids=all_exercises())
+@pytest.mark.slow
 def test_only_equivalent_mutants_pass(exercise, monkeypatch):
     monkeypatch.setattr(safe_call, "TIME_LIMIT", 0.5)
     answers = import_module(f"tests.answers.lesson{exercise.lesson}")

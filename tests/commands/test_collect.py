@@ -18,9 +18,11 @@ from labkit.project.page import read_pages, reader
 from labkit_tools.class_data import photos
 from labkit_tools.class_data.same_writer import _named_alike
 from labkit_tools.cli import main
-from tests import class_photos
-from tests.picture_scenes import encode
-from tests.picture_sheets import sheet_photo
+from tests.helpers import class_photos
+from tests.helpers.picture_scenes import encode
+from tests.helpers.picture_sheets import sheet_photo
+
+pytestmark = pytest.mark.slow
 
 ODD_NAME = "Zoë &amp; 'co'.JPEG"
 
@@ -197,7 +199,6 @@ def test_a_student_can_test_their_own_photograph(files, capsys):
     assert "Rows that can be used: 3. You need 8." in said
 
 
-@pytest.mark.slow
 def test_a_students_notebook_is_scored_on_the_hidden_writers(output, tmp_path):
     notebook = (NOTEBOOKS / "11_project.ipynb").read_text(encoding="utf-8")
     line = "return starter(train_images, train_labels, new_images)"

@@ -13,7 +13,7 @@ from labkit._engine.paths import NOTEBOOKS
 from labkit.widgets.controls import DEMO_VARIABLE
 from labkit_tools.cli import main
 from labkit_tools.lessons import lesson_files
-from tests.extras import require_extra
+from tests.helpers.extras import require_extra
 
 require_extra("demo")
 

@@ -12,9 +12,9 @@ from labkit.checker.diagnosis.variations import reproducible
 from labkit.checker.judge import examine
 from labkit_tools.editions import exercise_code
 from labkit_tools.recording import recorded_exercises
-from tests.cells import cell
 from tests.checker.test_exercises import with_mistakes
-from tests.mutation import mutants
+from tests.helpers.cells import cell
+from tests.helpers.mutation import mutants
 
 FULL = registry.all_exercises()
 REPORTS = [exercise for exercise in FULL.values() if exercise.coursework]

@@ -12,7 +12,7 @@ from labkit._engine.paths import NOTEBOOKS
 from labkit_tools.cli import main
 from labkit_tools.export import clean_html
 from labkit_tools.lessons import lesson_files
-from tests.extras import require_extra
+from tests.helpers.extras import require_extra
 
 
 def test_copy_never_overwrites(tmp_path, capsys):

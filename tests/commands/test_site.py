@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.extras import require_extra
+from tests.helpers.extras import require_extra
 
 require_extra("site")
 

@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import labkit
 from labkit._engine.search import lower_bounds, neighbors
 from labkit._engine.search.neighbors import NeighborSearch
-from tests import oracles
+from tests.helpers import oracles
 
 
 def _low_rank(r, n, d):

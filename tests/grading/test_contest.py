@@ -71,6 +71,7 @@ def ranked(place):
     return re.findall(r'<tr><td>(\d+)</td><td><a [^>]*title="(\w+)', summary)
 
 
+@pytest.mark.slow
 def test_the_sheet_has_each_error_with_its_interval(scored):
     rows = scored[1]
     assert rows["ada"]["error"] == rows["ada_v2"]["error"] == rows["saved"]["error"] == "0.0000"
@@ -88,11 +89,13 @@ def test_the_sheet_has_each_error_with_its_interval(scored):
         ("broken", "SyntaxError"),
     ],
 )
+@pytest.mark.slow
 def test_a_failure_has_a_note_and_no_error(scored, name, words):
     assert scored[1][name]["error"] == "" and words in scored[1][name]["notes"]
     assert "has no score" in page(scored[0], name)
 
 
+@pytest.mark.slow
 def test_only_real_entries_are_ranked_and_pages_keep_secrets(scored):
     place, rows = scored
     assert ranked(place) == [("1", "ada_v2"), ("1", "saved"), ("3", "zeros")]
@@ -103,6 +106,7 @@ def test_only_real_entries_are_ranked_and_pages_keep_secrets(scored):
     assert "--trust" in (place / "g-summary.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_late_work_joins_the_ranking_and_must_meet_the_same_digits(tmp_path, capsys):
     options = ["--trust", *data(tmp_path)]
     grade(tmp_path, {"early.ipynb": notebook(ZEROS)}, options)

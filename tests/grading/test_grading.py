@@ -225,6 +225,7 @@ def test_a_full_disk_changes_nothing(tmp_path, monkeypatch, capsys):
     assert add(tmp_path, "in") == 0 and len(rows_of(tmp_path / "g.csv")) == 3
 
 
+@pytest.mark.slow
 def test_late_work_is_not_lost_if_the_sheet_is_opened_meanwhile(tmp_path, monkeypatch):
     grade(tmp_path, {"ada.ipynb": notebook(DISTANCE)})
     hand_in(tmp_path / "in", {"bob.ipynb": notebook(DISTANCE, 'progress(without=["kmeans"])')})
@@ -260,6 +261,7 @@ def test_moodle_gets_each_page_in_its_students_folder(tmp_path):
         assert content == (tmp_path / "g-feedback" / name).read_bytes()
 
 
+@pytest.mark.slow
 def test_an_exam_is_marked_and_its_pages_give_nothing_away(tmp_path):
     (tmp_path / "exam.py").write_text(EXAM)
     telling = "def spread(values):\n    print('secret_width'); raise ValueError('secret_width')"

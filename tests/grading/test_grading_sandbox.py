@@ -17,7 +17,7 @@ from labkit_tools.editions import exercise_code
 from labkit_tools.grading import sandbox
 from labkit_tools.grading.marking import Marker
 from tests.grading.test_grading import grade, notebook, page
-from tests.marking_one import DISTANCE, HEAD, RETURN, SLEEPER, mark, right, sleepers
+from tests.helpers.marking_one import DISTANCE, HEAD, RETURN, SLEEPER, mark, right, sleepers
 
 
 @pytest.fixture
@@ -54,6 +54,7 @@ def test_files_network_and_environment(bubblewrap, tmp_path, monkeypatch, truste
     assert (tmp_path / "planted").exists() == trusted
 
 
+@pytest.mark.slow
 def test_honest_work_has_what_it_needs_and_leaves_nothing_running(bubblewrap, tmp_path):
     cells = [
         "from sklearn.datasets import load_digits\nimport matplotlib.pyplot as plt",
@@ -66,6 +67,7 @@ def test_honest_work_has_what_it_needs_and_leaves_nothing_running(bubblewrap, tm
     assert (row["distance"], row["notes"]) == ("1", "") and not sleepers()
 
 
+@pytest.mark.slow
 def test_the_lessons_are_out_of_sight_even_inside_the_package(bubblewrap, tmp_path, monkeypatch):
     """An installed labkit holds them. Here another of its folders stands in for that one."""
     search = """
@@ -118,6 +120,7 @@ assert models
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_private_model_answer_never_enters_the_sandbox(
     bubblewrap, exam, monkeypatch, cells, status
 ):
@@ -165,6 +168,7 @@ def report(*cells):
     return notebook(*cells, nbformat.v4.new_markdown_cell("", metadata={"tags": ["answer"]}))
 
 
+@pytest.mark.slow
 def test_a_reports_model_code_stays_outside_and_one_slip_costs_one_mark(
     bubblewrap, tmp_path, monkeypatch
 ):

@@ -6,7 +6,7 @@ import pytest
 from nbformat import v4
 
 from labkit_tools.kernels import run_notebook
-from tests.marking_one import ACCURACY, DISTANCE, HEAD, NEAREST, SQUARED, STUB, mark
+from tests.helpers.marking_one import ACCURACY, DISTANCE, HEAD, NEAREST, SQUARED, STUB, mark
 
 FIRST = "import numpy as np\nimport labkit\nfrom labkit import check, hint, plots, use, widgets"
 GAP = "(np.array(u, float) - v)"

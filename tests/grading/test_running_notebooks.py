@@ -12,7 +12,7 @@ import pytest
 from labkit_tools.grading import marking, replies, running, supervisor
 from labkit_tools.grading.results import unchecked
 from labkit_tools.grading.sandbox import Sandbox
-from tests.marking_one import (
+from tests.helpers.marking_one import (
     ACCURACY,
     DISTANCE,
     HEAD,

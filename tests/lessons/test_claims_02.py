@@ -10,7 +10,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from labkit import nearest_others, overlap_matrix, overlap_rate, retina_code
-from tests.executed import number, table_in
+from tests.helpers.executed import number, table_in
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,8 @@ from scipy.special import expit, logit, rel_entr
 
 import labkit
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def X(mnist):

@@ -12,7 +12,7 @@ from sklearn.neighbors import NearestCentroid
 import labkit
 from labkit import KNNClassifier, plots, widgets
 from labkit.checker.registry import all_exercises
-from tests.executed import number, table_in
+from tests.helpers.executed import number, table_in
 
 DIGITS = load_digits()
 TRAIN = DIGITS.data[1000:], DIGITS.target[1000:]

@@ -15,9 +15,11 @@ from labkit import edges
 from labkit.straighten import moments, read_between, straighten
 from labkit.widgets.pad_reader import COPIES, Example, Reader
 from labkit.widgets.pictures import pictures
-from tests.executed import number, table_in
-from tests.picture_sheets import sheet_photo
-from tests.picture_strokes import hooked_nine
+from tests.helpers.executed import number, table_in
+from tests.helpers.picture_sheets import sheet_photo
+from tests.helpers.picture_strokes import hooked_nine
+
+pytestmark = pytest.mark.slow
 
 N = 10_000
 

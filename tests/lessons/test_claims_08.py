@@ -14,7 +14,9 @@ import labkit
 from labkit import NetworkClassifier, plots, use
 from labkit.checker.registry import all_exercises
 from tests.answers import lesson08 as students
-from tests.executed import number, table_in
+from tests.helpers.executed import number, table_in
+
+pytestmark = pytest.mark.slow
 
 lesson = SimpleNamespace(**{name: each.model for name, each in all_exercises().items()})
 shown_table = partial(table_in, "08_networks")

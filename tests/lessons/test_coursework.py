@@ -17,7 +17,7 @@ from labkit_tools.cli import main
 from labkit_tools.coursework import fit_to_edition
 from labkit_tools.editions import edition
 from labkit_tools.lessons import is_coursework, lesson_files
-from tests.cells import cell as run_cell
+from tests.helpers.cells import cell as run_cell
 
 COURSEWORK = [source for source in lesson_files(SOURCES, ".md") if is_coursework(source)]
 FEATURES, CLUSTERING = SOURCES / "09_features_report.md", SOURCES / "10_clustering_report.md"

@@ -15,8 +15,8 @@ from labkit_tools.cli import main
 from labkit_tools.editions import edition
 from labkit_tools.grading.submissions import read_submission
 from labkit_tools.lessons import GLOSSARY, is_coursework, lesson_names
-from tests.catalogue_rules import differences
 from tests.grading.test_grading import grade, page
+from tests.helpers.catalogue_rules import differences
 
 CATALOGUES = [*(SOURCES / "fr").glob("*.po"), *(TRANSLATIONS / "fr").glob("*.po")]
 each_notebook = pytest.mark.parametrize("name", lesson_names())

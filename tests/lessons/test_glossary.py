@@ -112,7 +112,8 @@ def test_a_work_folder_gets_the_current_glossary_and_loses_nothing(
 ):
     monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", Mock())
     monkeypatch.setenv("JUPYTER_CONFIG_PATH", "")  # so that it is put back afterwards
-    (tmp_path / "03_pca.ipynb").write_text("my work")
+    for lesson in lesson_files(NOTEBOOKS):
+        (tmp_path / lesson.name).write_text("my work")
     if before:
         (tmp_path / "glossary.ipynb").write_bytes(before)
     assert main([command, str(tmp_path)]) == main([command, str(tmp_path)]) == 0

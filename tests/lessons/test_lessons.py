@@ -98,6 +98,7 @@ def tiny_source(tmp_path):
     return source
 
 
+@pytest.mark.slow
 def test_a_wrong_headline_number_fails_nbval(tiny_source):
     path = tiny_source.parent.parent / "solutions/01_tiny.ipynb"
     assert COMPARED_BY_NBVAL in path.read_text()

@@ -13,7 +13,7 @@ from labkit.project.page import PLACES, judge_page
 from labkit.project.writers import as_csv
 from labkit_tools.grading.marking import PROJECT_SECONDS
 from labkit_tools.grading.supervisor import MOST_MEMORY
-from tests import class_photos
+from tests.helpers import class_photos
 
 
 @pytest.fixture(scope="module")

@@ -11,8 +11,8 @@ from scipy import ndimage
 
 import labkit
 from labkit import read_picture
-from tests.picture_scenes import SCENES, encode, photo, strokes
-from tests.picture_strokes import drawn, placed, written
+from tests.helpers.picture_scenes import SCENES, encode, photo, strokes
+from tests.helpers.picture_strokes import drawn, placed, written
 
 IMAGES, LABELS = labkit.load_mnist("test")
 TWO = Image.fromarray(np.rint(255 * (1 - strokes(IMAGES[1], 70))).astype(np.uint8))
@@ -28,6 +28,7 @@ def likeness(a, b):
     return np.corrcoef(a.ravel(), b.ravel())[0, 1]
 
 
+@pytest.mark.slow
 def test_mnist_saved_as_png_is_read_as_well_as_the_array(model):
     originals, labels = IMAGES[:300], LABELS[:300]  # some have gaps that look like dark strokes
     read = np.array([read_picture(encode(image / 255)) for image in originals])
@@ -37,6 +38,7 @@ def test_mnist_saved_as_png_is_read_as_well_as_the_array(model):
 
 
 @pytest.mark.parametrize(("seed", "scene"), list(enumerate(SCENES)))
+@pytest.mark.slow
 def test_each_kind_of_picture(model, seed, scene):
     chosen = range(4 * seed, 4 * seed + 4)
     read = [read_picture(SCENES[scene](IMAGES[i], RNG(i))) for i in chosen]
@@ -55,6 +57,7 @@ def test_each_kind_of_blank_page(seed, scene):
 
 @pytest.mark.parametrize("cropped", [False, True])
 @pytest.mark.parametrize("pen", [2, 7, 24])
+@pytest.mark.slow
 def test_straight_strokes_from_edge_to_edge_are_not_taken_for_ruling(model, pen, cropped):
     sheets = [drawn(placed(digit, 276, (2, 2)), pen) for digit in range(10)]
     if cropped:

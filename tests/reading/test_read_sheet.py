@@ -9,9 +9,9 @@ import labkit
 from labkit import read_picture, read_sheet
 from labkit.reading.picture_file import open_picture
 from labkit.reading.pictures.sheet import digits_of, digits_of_drawing, open_sheet
-from tests.picture_scenes import encode, photograph
-from tests.picture_sheets import SHEETS, sheet_photo
-from tests.picture_strokes import drawn, placed, written
+from tests.helpers.picture_scenes import encode, photograph
+from tests.helpers.picture_sheets import SHEETS, sheet_photo
+from tests.helpers.picture_strokes import drawn, placed, written
 
 IMAGES, LABELS = labkit.load_mnist("test")
 RNG = np.random.default_rng
@@ -25,6 +25,7 @@ def text_of():
 
 # A 1 that touches its neighbour is not cut off, so touching digits have a test of their own.
 @pytest.mark.parametrize(("seed", "kind"), [p for p in enumerate(SHEETS) if p[1] != "touching"])
+@pytest.mark.slow
 def test_each_kind_of_page(text_of, seed, kind):
     chosen = np.arange(16).reshape(2, 8) + 16 * seed
     rows = read_sheet(SHEETS[kind](IMAGES[chosen], RNG(seed), side=560))

@@ -18,8 +18,8 @@ from labkit import widgets
 from labkit.widgets.canvas import BLUE, SHARPNESS, Canvas
 from labkit.widgets.controls import Stepper
 from labkit.widgets.explorer import Explorer, Frame
-from tests import oracles
 from tests.answers import lesson01
+from tests.helpers import oracles
 
 NAMES = [name for name in widgets.__all__ if name.endswith("_explorer")]
 
@@ -77,6 +77,7 @@ def ink_at(explorer, x, y, side, shape):
     return (255 - pixels(explorer)[places].ravel()) / 235
 
 
+@pytest.mark.slow
 def test_retina(mnist):
     explorer = widgets.retina_explorer(function=lesson01.retina_vector)
     for v, facts in sweep(explorer):
@@ -177,6 +178,7 @@ def test_overlap_draws_a_rate_of_zero():
     assert widgets.overlap_explorer(images, [0, 1] * 3).wait().facts["rate"] == 0
 
 
+@pytest.mark.slow
 def test_overlap(some):
     for v, facts in sweep(widgets.overlap_explorer(*some)):
         images, labels = (part[: v["samples"]] for part in some)
@@ -186,6 +188,7 @@ def test_overlap(some):
         np.testing.assert_array_equal(facts["pairs"], confusion_matrix(labels, theirs))
 
 
+@pytest.mark.slow
 def test_pca(some):
     explorer, codes = widgets.pca_explorer(*some), labkit.retina_code(some[0], 10).astype(float)
     shown = codes[[list(some[1]).index(digit) for digit in range(8)]]
@@ -212,6 +215,7 @@ def test_the_share_slider_chooses_the_fewest_components(some):
         assert count.value == wanted
 
 
+@pytest.mark.slow
 def test_autoencoder(small_digits):
     images, labels = small_digits[0][:200], small_digits[1][:200]
     X = labkit.retina_code(images, 8, max_value=16)
@@ -235,6 +239,7 @@ def test_the_autoencoder_does_not_seem_to_beat_pca_at_size_2():
     assert explorer.wait().caption.endswith("Error 44.2 on all 60,000 images; PCA 43.7.")
 
 
+@pytest.mark.slow
 def test_kmeans(small_digits):
     X, y = small_digits[:2]
     for v, facts in sweep(widgets.kmeans_explorer()):
@@ -277,6 +282,7 @@ def test_kmeans_plays_every_pass_once_even_after_a_double_click(monkeypatch):
     assert not button.disabled
 
 
+@pytest.mark.slow
 def test_knn(some):
     images, labels = some
     voters, held_back = slice(450), slice(450, None)

@@ -14,9 +14,9 @@ import labkit
 from labkit.widgets.pad import Pad, drawing_pad
 from labkit.widgets.pad_reader import Reader
 from labkit.widgets.pictures import pictures
-from tests.picture_scenes import encode, strokes
-from tests.picture_sheets import sheet_photo
-from tests.picture_strokes import hooked_nine, in_a_row, placed
+from tests.helpers.picture_scenes import encode, strokes
+from tests.helpers.picture_sheets import sheet_photo
+from tests.helpers.picture_strokes import hooked_nine, in_a_row, placed
 
 IMAGES, LABELS = (part[:2000] for part in labkit.load_mnist())
 ROWS = IMAGES.reshape(len(IMAGES), -1)

@@ -11,7 +11,7 @@ from scipy import ndimage
 
 import labkit
 from labkit.project.page import reader
-from tests.picture_scenes import encode
+from tests.helpers.picture_scenes import encode
 
 NO_DIGIT = -1
 

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from tests.picture_scenes import PENCIL, photograph, resized, strokes
+from tests.helpers.picture_scenes import PENCIL, photograph, resized, strokes
 
 
 def sheet_photo(rows, rng, *faults, side=1000, pen=0.08, ink=None, slope=0.0, gap=0.5):
