@@ -96,7 +96,7 @@ def _centre_while_ticked(own: ipywidgets.Checkbox, center: ipywidgets.Checkbox) 
 def _own_code(function: Callable[..., Any], image: Array, rows: int, cols: int) -> Array:
     """`(rows * cols,)`: what the student's function returns, if it can be drawn."""
     if is_stub(function):
-        raise ValueError(say("Write `retina_vector` first. Then run its cell, and this one again."))
+        raise ValueError(say("Write retina_vector first. Then run its cell, and this one again."))
     outcome, count = run(function, (image, rows, cols)), rows * cols
     advice = say("check(retina_vector) will say more.")
     if outcome.endless:

@@ -4,12 +4,14 @@ import re
 from html import escape
 
 import mistune
-from nbconvert.filters.markdown_mistune import MarkdownWithMath
 from turbohtml.clean import Policy, Sanitizer
 
 from labkit._engine.language import say
 from labkit_tools.formulas import MATHML_TAGS, mathml_of
 
+# Jupyter takes these for maths too: `$ x $`, and an environment with no dollars around it.
+SPACED = r"\$ (?P<spaced>[^$\n]+?) ?\$(?!\d)"
+ENVIRONMENT = r"\\begin\{(?P<environment>\w+\*?)\}[\s\S]{0,2000}?\\end\{(?P=environment)\}"
 # Markdown would take the stars of "2*2 and 3*3" for italics, and show "22 and 33".
 TIMES = r"(?<=[0-9A-Za-z)])\*\*?(?=[0-9A-Za-z(])"
 TEXT = "p br hr em strong del code pre blockquote ul ol li h3 h4 table thead tbody tr th td"
@@ -41,18 +43,23 @@ class _Renderer(mistune.HTMLRenderer):
     def block_math(self, text: str) -> str:
         return _formula(text, "block")
 
-    def latex_environment(self, name: str, body: str) -> str:
-        return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
-
 
 def written_html(markdown: str) -> str:
-    plugins = map(mistune.import_plugin, ["table", "strikethrough"])
-    render = MarkdownWithMath(_Renderer(escape=True), plugins=plugins)
+    render = mistune.create_markdown(
+        renderer=_Renderer(escape=True), plugins=["math", "table", "strikethrough"]
+    )
+    render.inline.register("jupyter_math", f"{SPACED}|{ENVIRONMENT}", _parse_maths, before="escape")
     render.inline.register("times", TIMES, _keep_as_text, before="emphasis")
     try:
         return Sanitizer(POLICY).sanitize(str(render(markdown)))
     except RecursionError:
         return f"<pre>{escape(markdown)}</pre>"
+
+
+def _parse_maths(_: object, match: re.Match[str], state: mistune.InlineState) -> int:
+    kind = "inline_math" if match["spaced"] else "block_math"
+    state.append_token({"type": kind, "raw": match["spaced"] or match[0]})
+    return match.end()
 
 
 def _keep_as_text(

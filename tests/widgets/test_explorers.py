@@ -104,7 +104,7 @@ def test_retina_runs_the_students_function_and_shows_its_errors():
     ("function", "words"),
     [
         (lambda *_: 1 / 0, "raised ZeroDivisionError.* in <lambda>, line"),
-        (lambda *_: None, "Write `retina_vector` first"),
+        (lambda *_: None, "Write retina_vector first"),
         (lambda *_: print("no result"), "must return 25 numbers"),
         (lambda *_: ["ink"] * 25, "must return 25 numbers"),
         (lambda *_: [[1, 2], [3]], "must return 25 numbers"),
