@@ -19,6 +19,8 @@ def mathml_of(tex: str, display: str) -> str | None:
     # A few macros that use one another can expand beyond any memory.
     if len(tex) > LONGEST_FORMULA or any(word in tex for word in (r"\def", "newcommand", "newenv")):
         return None
+    if re.search(r"(?<!\\)%", tex):  # TeX would drop the rest of the line, as a comment
+        return None
     try:
         mathml = convert(tex.replace(r"\ln", r"\operatorname{ln}"), display=display)
     except Exception:  # its errors have no common base class

@@ -22,7 +22,7 @@ class Piece(NamedTuple):
 
     label: str
     content: object
-    weight: int = ENOUGH  # so by itself it brings a note
+    lines: int = ENOUGH  # of a function. Any other piece is enough by itself
 
 
 def note_likeness(rows: list[Row], earlier: list[Submission]) -> None:
@@ -43,7 +43,7 @@ def note_likeness(rows: list[Row], earlier: list[Submission]) -> None:
         not_attempted = marked_exercises().keys() - row.attempted
         own = [piece for piece in pieces[row.file] if piece.label not in not_attempted]
         copied = [piece for piece in own if piece in solutions]
-        if sum(piece.weight for piece in copied) >= ENOUGH_OF_SOLUTIONS:
+        if _size(copied) >= ENOUGH_OF_SOLUTIONS:
             row.remarks.append(f"{_labels(copied)}: identical to the solutions")
             own = [piece for piece in own if piece not in copied]
         # A name such as "report (1)" may be another student's, so only a platform's is trusted.
@@ -64,10 +64,9 @@ def entrant(submission: Submission) -> str:
 
 
 def _functions(cells: list[str]) -> list[Piece]:
-    """An answer of one line weighs nothing: many students write the same."""
     functions = functions_in(cells)
     answers = [(name, functions[name]) for name in marked_exercises() if name in functions]
-    return [Piece(name, (name, body), len(body) * (len(body) > 1)) for name, body in answers]
+    return [Piece(name, (name, body), len(body)) for name, body in answers]
 
 
 def _writing(submission: Submission) -> list[Piece]:
@@ -91,9 +90,15 @@ def _shared(own: list[Piece], holders: dict[object, list[str]], own_files: list[
         for file in dict.fromkeys(holders[piece.content]):
             shared[file].append(piece)
     for file, pieces in shared.items():
-        if file not in own_files and sum(piece.weight for piece in pieces) >= ENOUGH:
+        if file not in own_files and _size(pieces) >= ENOUGH:
             alike[_labels(pieces)].append(file)
-    return [f"{names}: identical to {_some(files)}" for names, files in alike.items()][:MOST_NAMED]
+    return [f"{names}: identical to {_some(files)}" for names, files in alike.items()]
+
+
+def _size(pieces: list[Piece]) -> int:
+    """Many students write the same one-line answers, so these count only beside two longer ones."""
+    longer = [piece.lines for piece in pieces if piece.lines > 1]
+    return sum(piece.lines for piece in pieces) if len(longer) > 1 else sum(longer)
 
 
 def _same_lesson(row: Row, other: Submission) -> bool:

@@ -47,15 +47,15 @@ def _parts(cells: list[Cell], is_report: bool) -> list[Part]:
         if (typed := cell.typed_answer(is_report)) is not None:
             if answer is None:
                 above: list[Part] = []  # added between the question and its answer
-                while parts and parts[-1].kind == "comment":
+                while parts and _is_written(parts[-1], is_report):
                     above.insert(0, parts.pop())
                 parts.append(answer := Part("answer", ""))
-                for comment in above:
-                    _add(answer, comment.text, comment.saved)
+                for part in above:
+                    _add(answer, part.text, part.saved, is_code=part.kind == "code")
             _add(answer, typed, saved)
         elif cell.kind == "code":
             if answer and not cell.supplied and _is_prose(cell.text, answer, is_report):
-                _add(answer, f"~~~~~~~~\n{cell.text.strip()}\n~~~~~~~~", [])
+                _add(answer, cell.text, [], is_code=True)
             elif not only_asks_for_help(cell.text):
                 parts.append(Part("code", cell.text, saved, n_code_cells, cell.supplied))
             answer = None if cell.supplied else answer
@@ -70,10 +70,16 @@ def _parts(cells: list[Cell], is_report: bool) -> list[Part]:
     return parts
 
 
-def _add(answer: Part, text: str, pictures: list[Output]) -> None:
+def _add(answer: Part, text: str, pictures: list[Output], is_code: bool = False) -> None:
+    text = f"~~~~~~~~\n{text.strip()}\n~~~~~~~~" if is_code else text
     if len(answer.text) <= LONGEST_TEXT:
         answer.text = f"{answer.text}\n\n{text.strip()}".strip()
     answer.saved += pictures
+
+
+def _is_written(part: Part, is_report: bool) -> bool:
+    """Whether the student added it, and it may hold words. A lesson's page shows no other code."""
+    return part.kind == "comment" or (part.kind == "code" and not (part.supplied or is_report))
 
 
 def _is_prose(code: str, answer: Part, is_report: bool) -> bool:

@@ -111,6 +111,19 @@ def test_copies_and_versions_are_noted_to_the_instructor_alone():
     assert b"bob" not in feedback_page(rows[1])
 
 
+def test_short_answers_count_beside_two_longer_ones_and_no_note_is_cut():
+    def answers(lengths):
+        pairs = zip(FIVE, lengths, strict=False)
+        return [f"def {name}(a):" + "\n    a += 1" * lines for name, lines in pairs if lines]
+
+    rows = [row_of(file, answers([2, 3, 1, 1, 1])) for file in "ab"]
+    note_likeness(rows, [])
+    assert rows[0].remarks == [f"{', '.join(FIVE[:5])}: identical to b"]
+    rows = [row_of(f"s{n}x", answers([0] * n + [8])) for n in range(5)]
+    note_likeness([*rows, copier := row_of("copier", answers([8] * 5))], [])
+    assert len(copier.remarks) == 5
+
+
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("solutions/0*.ipynb")), ids=lambda p: p.stem)
 def test_every_lessons_solutions_are_recognised_unless_they_are_one_line(path):
     cells = read_submission("", path.read_bytes()).cells

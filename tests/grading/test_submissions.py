@@ -165,6 +165,19 @@ def test_a_comment_anywhere_in_a_lesson_is_kept():
     assert read_submission("a", json.dumps(content).encode()).comments == "I do not see why."
 
 
+def test_a_conclusion_in_a_code_cell_above_the_instructions_is_found():
+    content = json.loads((NOTEBOOKS / "03_pca.ipynb").read_bytes())
+    tags = [cell["metadata"].get("tags") for cell in content["cells"]]
+    content["cells"].insert(tags.index(["instructions"]), new_code_cell("# PCA wins."))
+    assert "# PCA wins." in read_submission("a", json.dumps(content).encode()).conclusion
+
+
+@pytest.mark.parametrize("gap", [" ", "\n"])
+@pytest.mark.parametrize("start", ["With $k=5 the error is 3%", "The error is $3%"])
+def test_no_word_is_lost_after_a_stray_dollar_and_a_percent_sign(start, gap):
+    assert "and PCA wins." in written_html(f"{start} and PCA wins.{gap}With k=9$ it loses.")
+
+
 def test_a_conclusion_that_was_typed_again_is_found_by_its_label():
     tagged = new_markdown_cell("A figure.", metadata={"tags": ["demo"]})
     content = notebook(tagged, new_markdown_cell("**Ma conclusion.** Oui."))
