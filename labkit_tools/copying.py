@@ -14,7 +14,7 @@ from labkit_tools.lessons import (
     lesson_names,
     student_edition,
 )
-from labkit_tools.workspace import write_beside, write_new
+from labkit_tools.workspace import write_beside, write_missing
 
 
 def copy(folder: Path, fresh: str | None, solutions: bool, install_from: str | None) -> None:
@@ -64,7 +64,7 @@ def copy_notebooks(
                         folder=folder,
                     )
                 )
-    written += write_new(files)
+    written += write_missing(files)
     for place in filter(lesson_files, (folder, folder / "solutions")):
         written += _put_glossary(place, language)
     return written
@@ -89,4 +89,4 @@ def _put_glossary(folder: Path, language: str) -> list[Path]:
                 say("There is a new glossary. What you typed in it is kept as {file}.", file=kept)
             )
         path.unlink()
-    return [] if path.exists() else write_new({path: current})
+    return write_missing({path: current})

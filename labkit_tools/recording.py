@@ -1,13 +1,17 @@
 """A report's exercises as a handout ships them: recorded results in place of the model answers."""
 
 import ast
+import pickle
+from copy import deepcopy
+from functools import partial
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from labkit._engine.paths import EXERCISE_FILES, SOURCES
-from labkit.checker.declaration import Exercise
+from labkit.checker.declaration import Exercise, Function
 from labkit.checker.diagnosis.evidence import result_of
 from labkit.checker.diagnosis.variations import reproducible, varied
 from labkit.checker.registry import all_exercises, coursework_among, load_exercises
@@ -18,23 +22,24 @@ _HEAD = '''"""The checks of a report. They hold recorded results, and no model a
 from copy import deepcopy as _deepcopy
 from dataclasses import replace as _replace
 from functools import partial as _partial
-from math import inf, nan
-
-from numpy import array as _array
+from pickle import loads as _loads
 
 from labkit.checker.comparing import equal as _equal
 from labkit.checker.declaration import NotRecorded
 
 
-def _look_up(name, whose, *arguments):
-    for case, result in zip(_CASES[name], _RESULTS[name][whose]):
-        if _equal(arguments, case):
+def _look_up(calls, *arguments):
+    for recorded, result in calls:
+        if _equal(arguments, recorded):
             return _deepcopy(result)
     raise NotRecorded
 
 
 def _with_results(mistakes, name):
-    gives = {place: _partial(_look_up, name, place) for place in _RESULTS[name]}
+    gives = {
+        place: _partial(_look_up, list(zip(_CASES[name], results)))
+        for place, results in _WRONG[name].items()
+    }
     return [_replace(each, gives=gives.get(place)) for place, each in enumerate(mistakes)]
 
 '''
@@ -81,10 +86,11 @@ def recorded_exercises(path: Path) -> str:
             f"{path.name}: {leaked[0]} is part of an answer, so a handout cannot hold it. Do not "
             "call it from `accepts`, `normalize`, `symptom` or `only_when`."
         )
-    results = {name: _results(exercise) for name, exercise in exercises.items()}
     cases = {name: exercise.cases for name, exercise in exercises.items()}
-    data = f"_CASES = {_as_code(cases)}\n_RESULTS = {_as_code(results)}"
-    return "\n".join([_HEAD, data, ast.unparse(ast.Module(kept, [])), ""])
+    wrong = {name: _wrong_results(exercise) for name, exercise in exercises.items()}
+    data = pickle.dumps((cases, _calls(exercises, home), wrong), protocol=4)
+    line = f"_CASES, _CALLS, _WRONG = _loads({data!r})"
+    return "\n".join([_HEAD, line, ast.unparse(ast.Module(kept, [])), ""])
 
 
 def _remove_wrong_answers(tree: ast.Module) -> set[str]:
@@ -102,7 +108,7 @@ def _remove_wrong_answers(tree: ast.Module) -> set[str]:
 def _remove_model(model: ast.FunctionDef, exercise: Exercise) -> None:
     name, arguments = exercise.name, ", ".join(exercise.parameters)
     docstring = model.body[:1] if ast.get_docstring(model) else []
-    model.body = docstring + ast.parse(f"return _look_up({name!r}, 'model', {arguments})").body
+    model.body = docstring + ast.parse(f"return _look_up(_CALLS[{name!r}], {arguments})").body
     for part in (n for each in model.decorator_list for n in getattr(each, "keywords", [])):
         code = {
             "cases": f"lambda random: _CASES[{name!r}]",
@@ -112,10 +118,30 @@ def _remove_model(model: ast.FunctionDef, exercise: Exercise) -> None:
             part.value = ast.parse(code[part.arg], mode="eval").body
 
 
-def _results(exercise: Exercise) -> dict[int | str, list[Any]]:
-    """On each case: the model's results, and each mistake's by its place. An error gives None."""
+def _calls(exercises: dict[str, Exercise], home: dict[str, Any]) -> dict[str, list[Any]]:
+    """For each model, `(arguments, result)` on its cases, and for the other models' calls to it."""
+    calls: dict[str, list[Any]] = {name: [] for name in exercises}
+    namespace = dict(home)
+
+    def record(name: str, model: Function, *arguments: Any, **named: Any) -> Any:
+        result = model(*arguments, **named)
+        given = (*arguments, *(named[n] for n in exercises[name].parameters if n in named))
+        calls[name].append(deepcopy((given, result)))
+        return result
+
+    for name, exercise in exercises.items():
+        model = FunctionType(exercise.model.__code__, namespace, name, exercise.model.__defaults__)
+        namespace[name] = partial(record, name, model)
+    for name, exercise in exercises.items():
+        for case in exercise.cases:
+            namespace[name](*case)
+    return calls
+
+
+def _wrong_results(exercise: Exercise) -> dict[int, list[Any]]:
+    """By a mistake's place in the list, its result on each case. An error gives None."""
     with np.errstate(all="ignore"):
-        return {"model": exercise.expected} | {
+        return {
             place: [result_of(varied(exercise, mistake), case) for case in exercise.cases]
             for place, mistake in enumerate(exercise.mistakes)
             if mistake in reproducible(exercise)
@@ -124,15 +150,3 @@ def _results(exercise: Exercise) -> dict[int | str, list[Any]]:
 
 def _names(*nodes: ast.AST) -> set[str]:
     return {each.id for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name)}
-
-
-def _as_code(value: Any) -> str:
-    """A Python expression for numbers and arrays, in any lists, tuples and dictionaries."""
-    if isinstance(value, dict):
-        return "{" + "".join(f"{key!r}: {_as_code(item)},\n" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        items = "".join(f"{_as_code(item)}, " for item in value)
-        return f"[{items}]" if isinstance(value, list) else f"({items})"
-    if isinstance(value, np.ndarray):
-        return f"_array({value.ravel().tolist()}, '{value.dtype}').reshape({value.shape})"
-    return repr(value.item() if isinstance(value, np.generic) else value)

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from typing import NamedTuple
+from warnings import catch_warnings
 
 import numpy as np
 
@@ -40,8 +41,9 @@ def topics(selection: Selection, random: np.random.Generator) -> Iterator[Topic]
         asked = [all_exercises()[name] for name in names if name not in selection.skipped]
         for exercise in (each for each in asked if not each.many_answers):
             doc = translate(exercise.source.split('"""')[1])
-            hand = hardest_to_guess(list(by_hand(exercise, doc, random)), tally)
-            slips = {each.ask: each for each in find_the_slip(exercise, doc, random)}
+            with catch_warnings(action="ignore"):  # a mistake may divide by zero
+                hand = hardest_to_guess(list(by_hand(exercise, doc, random)), tally)
+                slips = {each.ask: each for each in find_the_slip(exercise, doc, random)}
             for kind, variants in [("hand", hand), ("slip", [*slips.values()][:VARIANTS])]:
                 if len(variants) >= 4:  # or nearby students would get the same
                     yield Topic(title, kind, exercise.name, variants)

@@ -11,8 +11,9 @@ import numpy as np
 from labkit._engine.language import Sentence, say
 from labkit.checker.comparing import is_right, parts, shapes
 from labkit.checker.declaration import Case, Exercise, Mistake
+from labkit.checker.diagnosis.evidence import result_of
 from labkit.checker.diagnosis.variations import reproducible, varied
-from labkit_tools.quiz.inputs import fresh_inputs, is_neat, result_of
+from labkit_tools.quiz.inputs import fresh_inputs, is_neat
 from labkit_tools.quiz.question import Question
 
 

@@ -1,15 +1,12 @@
 """Fresh inputs that can be worked by hand: an exercise's small cases, with other numbers."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from copy import deepcopy
 from typing import Any
-from warnings import catch_warnings
 
 import numpy as np
 
 from labkit.checker.comparing import is_ragged
-from labkit.checker.declaration import Case, Exercise, Function, size_of
+from labkit.checker.declaration import Case, Exercise, size_of
 
 TRIES, MOST_NUMBERS = 800, 13
 
@@ -19,12 +16,6 @@ def fresh_inputs(exercise: Exercise, random: np.random.Generator) -> Iterator[Ca
     drawn = (tuple(_redrawn(each, random) for each in case) for case in (small * TRIES)[:TRIES])
     shown_by_check = set(map(repr, small))
     return (case for case in drawn if all(map(is_neat, case)) and repr(case) not in shown_by_check)
-
-
-def result_of(function: Function, case: Case) -> Any:
-    """None if it raises an error."""
-    with suppress(Exception), catch_warnings(action="ignore"):
-        return function(*deepcopy(case))
 
 
 def is_neat(value: Any) -> bool:

@@ -12,8 +12,8 @@ from labkit._engine.language import say
 from labkit._engine.paths import SOURCES
 from labkit.checker.comparing import same
 from labkit.checker.declaration import Exercise, Mistake
+from labkit.checker.diagnosis.evidence import result_of
 from labkit.checker.diagnosis.variations import varied
-from labkit_tools.quiz.inputs import result_of
 from labkit_tools.quiz.question import Question
 
 

@@ -85,7 +85,7 @@ def test_a_reopened_lesson_shows_the_still_and_the_way_back(lab):
 
         page.locator(".cm-line", has_text="check.__name__").click()
         page.keyboard.press("Control+Enter")
-        expect(page.get_by_text("Have you just opened this lesson")).to_be_visible()
+        expect(page.get_by_text("Python does not know this name yet")).to_be_visible()
         choose(page, "Run", "Run All Above Selected Cell")
         expect(page.locator(".labkit-explorer img")).to_be_visible()
         expect(page.locator(".labkit-still")).to_be_hidden()
@@ -97,7 +97,7 @@ def test_a_reopened_lesson_shows_the_still_and_the_way_back(lab):
         lab.command(page, "notebook:run-all-above")
         page.locator(".cm-line", has_text="half.__name__").click()
         page.keyboard.press("Control+Enter")
-        expect(page.get_by_text("Another cell stopped")).to_be_visible()
+        expect(page.get_by_text("If a cell above then shows an error")).to_be_visible()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows has no such sockets")

@@ -17,11 +17,11 @@ import labkit
 from labkit._engine.language import speaking
 from labkit._engine.paths import SOURCES
 from labkit.checker.comparing import is_right
+from labkit.checker.diagnosis.evidence import result_of
 from labkit.checker.registry import all_exercises
 from labkit_tools.cli import main
 from labkit_tools.quiz import command
 from labkit_tools.quiz.bank import Topic, _proved, sitting, topics
-from labkit_tools.quiz.inputs import result_of
 from labkit_tools.quiz.question import Question
 from labkit_tools.quiz.slips import find_the_slip
 from labkit_tools.selection import select
@@ -109,6 +109,7 @@ def test_no_answer_depends_on_the_order_of_equal_distances():
 
 
 @pytest.mark.parametrize("name", SLIPS)
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # a mistake may divide by zero
 def test_a_slip_is_wrong_in_the_way_that_its_first_choice_says(name):
     exercise = all_exercises()[name]
     doc = exercise.source.split('"""')[1]
@@ -182,6 +183,7 @@ def test_homework_is_asked_but_no_optional_section_skipped_exercise_or_report(tm
     assert names == {"", "min_max_scale", "reconstruction_error"}
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # a mistake may divide by zero
 def test_french_lengths_do_not_give_the_answer_away():
     written = []
     for name, table in WRITTEN.items():

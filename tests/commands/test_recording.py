@@ -63,11 +63,7 @@ def test_the_verdicts_are_those_of_the_full_course(exercise, handout, monkeypatc
     use_only(handout, monkeypatch)
     recorded = registry.all_exercises()[exercise.name]
     assert "_look_up" in recorded.source and recorded.hints == exercise.hints
-    for answer, verdict in zip(answers, expected, strict=True):
-        found = examine(recorded, answer)
-        # A faulty helper's model answer has results for its own cases only.
-        waits = verdict.waits_for and f"once `{verdict.waits_for[0]}` is right" in found.advice
-        assert waits or found.message == verdict.message
+    assert [examine(recorded, each).message for each in answers] == [v.message for v in expected]
 
 
 def test_a_call_that_was_not_recorded_waits_for_the_wrong_helper(handout, monkeypatch):

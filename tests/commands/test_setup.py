@@ -11,7 +11,7 @@ import pytest
 from labkit._engine.paths import NOTEBOOKS
 from labkit_tools.cli import main
 from labkit_tools.export import clean_html
-from labkit_tools.lessons import lesson_files
+from labkit_tools.lessons import lesson_files, student_edition
 from tests.helpers.extras import require_extra
 
 
@@ -30,6 +30,18 @@ def test_copy_never_overwrites(tmp_path, capsys):
         assert (folder / name).read_bytes() == (NOTEBOOKS / "03_pca.ipynb").read_bytes()
     assert main(["copy", str(folder), "--fresh", "42"]) == 1
     assert "03_pca" in capsys.readouterr().err
+
+
+def test_a_file_that_appears_meanwhile_is_kept_and_stops_nothing(tmp_path, monkeypatch):
+    def edition_while_another_copy_runs(name, language):
+        if name == "03_pca":
+            (tmp_path / "00_start_here.ipynb").touch()
+        return student_edition(name, language)
+
+    monkeypatch.setattr("labkit_tools.copying.student_edition", edition_while_another_copy_runs)
+    assert main(["copy", str(tmp_path)]) == 0
+    first, *others = (path.stat().st_size for path in lesson_files(tmp_path))
+    assert first == 0 and all(others) and len(others) == len(lesson_files(NOTEBOOKS)) - 1
 
 
 def test_lab_passes_options_on_and_leaves_the_token_and_the_address_alone(tmp_path, monkeypatch):
