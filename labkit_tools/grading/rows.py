@@ -62,9 +62,8 @@ class Row:
             for note in result.notes:
                 concerned[note].append(name)
         notes = [self.problem] if self.problem else []
-        if self.results and (unseen := set(self.exercises) - set(columns)):
-            lessons = ", ".join(lessons_of(unseen))
-            notes.append(f"it is of lesson {lessons}, whose exercises have no column in this sheet")
+        if self.results and (unseen := [name for name in self.exercises if name not in columns]):
+            concerned["counted in its total, but this sheet has no such column"] = unseen
         notes += [*self._coursework_notes(), *self.remarks, *self.marked.notes]
         return notes + [f"{', '.join(names)}: {text}" for text, names in concerned.items()]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 VARIANTS = 8  # of each question on an exercise
+MOST_ALIKE = 2  # variants with the same right choice
 
 
 class Question(NamedTuple):
@@ -17,13 +18,22 @@ class Question(NamedTuple):
 
 
 def hardest_to_guess(candidates: list[Question], tally: np.ndarray) -> list[Question]:
-    """Choose variants that spread the right choice evenly over `_places`. Update `tally`."""
+    """Choose variants that spread the right choice evenly over `_places`. Update `tally`.
+
+    Their right choices differ where they can, or a student could whisper one to the next.
+    """
     left, chosen = [(each, _places(each) - 1 / 4) for each in candidates], list[Question]()
+
+    def n_alike(question: Question) -> int:
+        return sum(each.choices[0] == question.choices[0] for each in chosen)
+
     while left and len(chosen) < VARIANTS:
-        best, places = min(left, key=lambda pair: np.sum((tally + pair[1]) ** 2))
+        best, places = min(
+            left, key=lambda pair: (n_alike(pair[0]), np.sum((tally + pair[1]) ** 2))
+        )
         tally += places
         chosen.append(best)
-        left = [pair for pair in left if pair[0].ask != best.ask]
+        left = [pair for pair in left if pair[0].ask != best.ask and n_alike(pair[0]) < MOST_ALIKE]
     return chosen
 
 

@@ -90,6 +90,14 @@ def test_only_the_first_choice_is_the_result_for_the_input_as_it_is_printed():
             assert not all(map(np.array_equal, case, arguments)), question
 
 
+def test_no_one_result_answers_most_variants_of_a_question():
+    rights = defaultdict(list)
+    for name, question in asked("hand"):
+        rights[name].append(question.choices[0])
+    assert len(rights) > 12
+    assert all(2 * max(map(each.count, each)) <= len(each) for each in rights.values())
+
+
 def test_no_answer_depends_on_the_order_of_equal_distances():
     def results(name, X, *rest):
         """With the rows in many orders, which changes the winner of any tie."""
@@ -101,7 +109,7 @@ def test_no_answer_depends_on_the_order_of_equal_distances():
                 yield np.bincount(labels[order][cdist([x], X[order])[0].argsort()[:k]]).argmax()
 
     questions = [(name, q) for name, q in asked("hand") if name in ("overlap", "knn_predict")]
-    assert len(questions) == 16
+    assert {name for name, _ in questions} == {"overlap", "knn_predict"}
     for name, question in questions:
         first, second, *rest = given(question)
         arguments = (first, second) if name == "overlap" else (second, first, *rest)

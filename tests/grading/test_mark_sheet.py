@@ -71,6 +71,11 @@ def test_an_exercise_that_the_edition_leaves_out_earns_nothing_and_costs_nothing
     assert set(FIVE) - set(columns_for(rows[:2], lessons)) == {"distance", "inertia"}
 
 
+def test_an_exercise_with_no_column_is_named():
+    (note,) = row_of("a").notes(FIVE[1:])
+    assert note == f"{FIVE[0]}: counted in its total, but this sheet has no such column"
+
+
 def test_ready_made_code_is_noted_through_a_helper():
     cells = [
         "from sklearn.metrics import accuracy_score as score\nfrom labkit import check, plots",
