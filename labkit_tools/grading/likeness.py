@@ -6,7 +6,7 @@ from typing import NamedTuple
 from unicodedata import combining, normalize
 
 from labkit.checker.registry import marked_exercises
-from labkit_tools.grading.functions import functions_in, ready_made
+from labkit_tools.grading.functions import Body, functions_in, ready_made
 from labkit_tools.grading.rows import Row
 from labkit_tools.grading.students import platform_name, student_of
 from labkit_tools.grading.submissions import Submission
@@ -28,8 +28,9 @@ class Piece(NamedTuple):
 def note_likeness(rows: list[Row], earlier: list[Submission]) -> None:
     """Add to the remarks of `rows`. The `earlier` submissions are compared, but have no row."""
     submissions = earlier + [row.submission for row in rows]
-    pieces = {each.file: _functions(each.cells) + _writing(each) for each in submissions}
-    solutions = _functions([exercise.source for exercise in marked_exercises().values()])
+    functions = {each.file: functions_in(each.cells) for each in submissions}
+    pieces = {each.file: _answers(functions[each.file]) + _writing(each) for each in submissions}
+    solutions = _answers(functions_in([each.source for each in marked_exercises().values()]))
     versions, holders = defaultdict(list), defaultdict(list)
     for each in submissions:
         versions[student_of(each.file) or each.file].append(each)
@@ -38,7 +39,7 @@ def note_likeness(rows: list[Row], earlier: list[Submission]) -> None:
 
     for row in rows:
         others = [v for v in versions[student_of(row.file) or row.file] if v.file != row.file]
-        if same := [other.file for other in others if _same_lesson(row, other)]:
+        if same := [each.file for each in others if _same_lesson(row, each, functions[each.file])]:
             row.remarks.append(f"another version from this student: {_some(same)}")
         not_attempted = marked_exercises().keys() - row.attempted
         own = [piece for piece in pieces[row.file] if piece.label not in not_attempted]
@@ -49,9 +50,8 @@ def note_likeness(rows: list[Row], earlier: list[Submission]) -> None:
         # A name such as "report (1)" may be another student's, so only a platform's is trusted.
         own_files = [row.file, *(other.file for other in others if platform_name(row.file))]
         row.remarks += _shared(own, holders, own_files)
-        functions = functions_in(row.submission.cells)
         for name in (name for name in row.exercises if name in row.right):
-            if taken := ready_made(name, functions, row.submission.cells):
+            if taken := ready_made(name, functions[row.file], row.submission.cells):
                 row.remarks.append(f"{name}: it uses ready-made code ({', '.join(taken)})")
 
 
@@ -63,8 +63,7 @@ def entrant(submission: Submission) -> str:
     return student_of(file) or file
 
 
-def _functions(cells: list[str]) -> list[Piece]:
-    functions = functions_in(cells)
+def _answers(functions: dict[str, Body]) -> list[Piece]:
     answers = [(name, functions[name]) for name in marked_exercises() if name in functions]
     return [Piece(name, (name, body), len(body)) for name, body in answers]
 
@@ -101,12 +100,12 @@ def _size(pieces: list[Piece]) -> int:
     return sum(piece.lines for piece in pieces) if len(longer) > 1 else sum(longer)
 
 
-def _same_lesson(row: Row, other: Submission) -> bool:
+def _same_lesson(row: Row, other: Submission, its_functions: dict[str, Body]) -> bool:
     if row.submission.is_project:
         return other.is_project
     if bool(row.submission.report) != bool(other.report):  # a report holds a lesson's functions
         return False
-    return 2 * len(row.results.keys() & functions_in(other.cells)) > len(row.results)
+    return 2 * len(row.results.keys() & its_functions) > len(row.results)
 
 
 def _words(text: str) -> tuple[str, ...]:
