@@ -26,7 +26,7 @@ from labkit_tools.lessons import GLOSSARY, HANDED_OUT
 from labkit_tools.pages import render
 from labkit_tools.recording import exercise_files_for_students
 from labkit_tools.selection import Selection, select
-from labkit_tools.workspace import write_new
+from labkit_tools.workspace import refuse_existing, write_missing
 
 TOOLS = Path(__file__).parent
 # What `labkit lab` and `labkit copy` need.
@@ -60,7 +60,8 @@ def write_handout(
             needs_course = name != GLOSSARY
             with_cell = with_install_cell(content, install_from) if needs_course else content
             written[folder / f"{name}.ipynb"] = with_cell
-    write_new(written)
+    refuse_existing(written)
+    write_missing(written)
     print(f"Give the class {output}. It holds: {', '.join(notebooks)}.")
     if install_from is not None:
         print(f"Put it at {install_from}, and share the notebooks in {folder}.")

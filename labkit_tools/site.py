@@ -20,7 +20,6 @@ from labkit_tools.build import solved_with_outputs
 from labkit_tools.lessons import GLOSSARY, lesson_files, student_edition
 from labkit_tools.pages import render
 from labkit_tools.solved import saved_html, shows_a_widget
-from labkit_tools.workspace import write_new
 
 TEMPLATE = Path(__file__).parent / "templates" / "sphinx"
 FOR_WRITING = {"conclusion", "instructions"}  # the tags of cells that a reader has no use for
@@ -54,14 +53,17 @@ def publish(built: Path, folder: Path) -> None:
                 f"{folder / name} was not written by `labkit site`, or has been edited since. "
                 "Move it away, or choose another folder. Nothing was changed."
             )
-    for name in names | {entry.partition(" ")[2] for entry in before}:
+    folder.mkdir(parents=True, exist_ok=True)
+    record.write_text("\n".join(known), encoding="utf-8")  # in case the copying is interrupted
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(built / name, folder / name)
+    for name in {entry.partition(" ")[2] for entry in before} - names:
         old = folder / name
         inside = old.resolve().is_relative_to(folder.resolve())
-        if inside and old.is_file() and _entry(folder, name) in known:
+        if inside and old.is_file() and _entry(folder, name) in before:
             old.unlink()
-    record.unlink(missing_ok=True)
-    files = {folder / name: (built / name).read_bytes() for name in names}
-    write_new({record: "\n".join(sorted(after)).encode()} | files)
+    record.write_text("\n".join(sorted(after)), encoding="utf-8")
 
 
 def _entry(folder: Path, name: str) -> str:

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 
 from labkit_tools.class_data.photos import Photo, read_photos
 from labkit_tools.class_data.review import review_page, summary
 from labkit_tools.class_data.same_writer import find_writers
 from labkit_tools.class_data.split import FEWEST_WRITERS, split
-from labkit_tools.workspace import write_new
 
 REVIEW = "review.html"
 CODE = re.compile(r"p[0-9a-f]{7}(-\d+)?")
@@ -28,7 +27,7 @@ def collect(source: Path, output: Path, leave_out: Sequence[str] = ()) -> None:
     parts, files = split(writers)
     lines = summary(photos, parts)
     review = review_page(summary=lines, photos=photos, others=others, parts=parts, left_out=codes)
-    write_new({output / name: content for name, content in (files | {REVIEW: review}).items()})
+    _write_folder(output, files | {REVIEW: review})
     print("\n".join(lines))
     if others:
         print(f"Files that are not photographs: {len(others)}.")
@@ -42,8 +41,10 @@ def _check(source: Path, output: Path, codes: list[str]) -> None:
     """Raise now what would otherwise be raised after every photograph has been read."""
     if not source.exists():
         raise FileNotFoundError(f"There is no folder or file {source}.")
-    if output.exists() and (not output.is_dir() or any(output.iterdir())):
+    if output.is_symlink() or (output.exists() and (not output.is_dir() or any(output.iterdir()))):
         raise FileExistsError(f"{output} exists, and nothing is overwritten. Name a new folder.")
+    if output.resolve() == Path.cwd():
+        raise FileExistsError("--output is the folder that you are in. Name a new folder.")
     for code in codes:
         if not CODE.fullmatch(code):
             raise ValueError(f"{code!r} is not a code from {REVIEW}, like p0a1b2c3 or p0a1b2c3-4.")
@@ -61,3 +62,15 @@ def _leave_out(code: str, photos: list[Photo]) -> None:
         part.problem = "You left it out."
         if not page.usable:
             page.problem = page.problem or part.problem
+
+
+def _write_folder(output: Path, files: dict[str, bytes]) -> None:
+    """The folder appears whole or not at all, so that its files always come from one run."""
+    with TemporaryDirectory(dir=output.parent, prefix=".unfinished-") as scratch:
+        folder = Path(scratch, "folder")
+        folder.mkdir()
+        for name, content in files.items():
+            (folder / name).write_bytes(content)
+        if output.exists():
+            output.rmdir()  # it fails unless the folder is still empty
+        folder.rename(output)

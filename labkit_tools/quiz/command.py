@@ -8,7 +8,7 @@ from labkit_tools.grading.written import written_html
 from labkit_tools.pages import render
 from labkit_tools.quiz.bank import Topic, sitting, topics
 from labkit_tools.selection import select
-from labkit_tools.workspace import refuse_existing, write_new
+from labkit_tools.workspace import refuse_existing, write_missing
 
 
 def quiz(chosen: list[str], skip: list[str], output: Path, seed: int | None, versions: int) -> None:
@@ -18,7 +18,7 @@ def quiz(chosen: list[str], skip: list[str], output: Path, seed: int | None, ver
         raise ValueError("Give 1 to 200 versions, and a seed of 0 or more.")
     key = {output.with_stem(f"{output.stem}_key"): "quiz_key.html.j2"} if suffix == ".html" else {}
     files = {output: f"quiz{suffix}.j2"} | key
-    refuse_existing(files)  # now, and not after the questions have been made
+    refuse_existing(files)
     # With a fixed default, anybody who has the course could print the key.
     seed = int(np.random.default_rng().integers(1_000_000)) if seed is None else seed
     random = np.random.default_rng(seed)
@@ -27,7 +27,7 @@ def quiz(chosen: list[str], skip: list[str], output: Path, seed: int | None, ver
     asked = sitting(bank, random)
     papers = [_paper(asked, seed + version, random) for version in range(versions)]
     values = {"bank": bank, "chosen": asked, "papers": papers, "seed": seed, "html": written_html}
-    for path in write_new({path: render(name, **values) for path, name in files.items()}):
+    for path in write_missing({path: render(name, **values) for path, name in files.items()}):
         print(f"Wrote {path}, with --seed {seed}")
     if suffix == ".xml":
         print(render("quiz_draw.txt.j2", **values).decode(), end="")

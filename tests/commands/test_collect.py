@@ -159,14 +159,14 @@ def test_nothing_is_overwritten_or_left_half_written(source, output, tmp_path, m
     assert run(source, output) == 1
     assert {path: path.read_bytes() for path in output.iterdir()} == before
 
-    def interrupted(path, *arguments, open_file=Path.open, **options):
+    def interrupted(path, content, write=Path.write_bytes):
         if path.name == "hidden.csv":
             raise KeyboardInterrupt
-        return open_file(path, *arguments, **options)
+        return write(path, content)
 
-    monkeypatch.setattr(Path, "open", interrupted)
+    monkeypatch.setattr(Path, "write_bytes", interrupted)
     assert run(source, tmp_path / "data") == 130
-    assert not any(map(Path.is_file, tmp_path.rglob("*")))
+    assert not list(tmp_path.iterdir())
 
 
 def test_too_few_writers_give_a_review_and_no_data(source, tmp_path, capsys):

@@ -1,5 +1,5 @@
 import hashlib
-from pathlib import Path
+import shutil
 
 import pytest
 
@@ -52,15 +52,14 @@ def test_the_record_cannot_remove_a_file_outside_the_folder(tmp_path):
 
 
 def test_an_interrupted_build_can_be_run_again(tmp_path, monkeypatch):
-    site, first = tmp_path / "site", write(tmp_path / "first", {"a": "1", "b": "1"})
+    site, copy = tmp_path / "site", shutil.copyfile
 
-    def interrupted(path, *arguments, open_file=Path.open, **options):
-        if path == site / "b":
-            raise KeyboardInterrupt
-        return open_file(path, *arguments, **options)
+    def copy_one_file(source, target):
+        copy(source, target)
+        raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Path, "open", interrupted)
-        publish(first, site)
+        patch.setattr(shutil, "copyfile", copy_one_file)
+        publish(write(tmp_path / "first", {"a": "1", "b": "1"}), site)
     publish(write(tmp_path / "second", {"a": "2", "b": "2"}), site)
     assert contents(site) == {"a": "2", "b": "2"}
